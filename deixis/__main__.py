@@ -1,0 +1,3 @@
+from deixis.cli.main import main
+
+main(prog_name="deixis")

@@ -1,0 +1,1 @@
+"""Reading a config and building the parts that it names."""

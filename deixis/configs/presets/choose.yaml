@@ -1,0 +1,2 @@
+# Visual multiple choice.
+graph: choose

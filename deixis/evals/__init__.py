@@ -1,0 +1,1 @@
+"""Data set readers, metrics, experiments, training and reports."""

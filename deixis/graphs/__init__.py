@@ -1,0 +1,1 @@
+"""LangGraph state machines. These files hold wiring; the logic is in `deixis.tools`."""

@@ -1,0 +1,85 @@
+"""The one loop: score, eliminate, predict again among the rest, decide."""
+
+from typing import Annotated, Any, TypedDict
+
+from langgraph.channels import UntrackedValue
+from langgraph.graph import END, START, StateGraph
+
+from deixis.core.choice import Choice
+from deixis.core.decision import Decision
+from deixis.graphs.base import Compiled
+from deixis.tools import standing as steps
+from deixis.tools.elimination import Eliminator
+from deixis.tools.reprediction import Repredictor
+from deixis.tools.scoring import Scorer
+from deixis.tools.standing import Standing
+
+
+class LoopState(TypedDict, total=False):
+    # Untracked, because these hold pictures, which must stay out of checkpoints.
+    choice: Annotated[Choice, UntrackedValue]
+    standing: Annotated[Standing, UntrackedValue]
+    decision: Decision
+
+
+def add_loop(
+    graph: StateGraph[Any, Any, Any, Any],
+    scorer: Scorer[Any],
+    eliminator: Eliminator | None,
+    repredictor: Repredictor | None = None,
+    rounds: int = 1,
+    rescorer: Scorer[Any] | None = None,
+) -> None:
+    """Add the nodes from `score`, which reads `choice`, to `decide`, which writes `decision`.
+
+    The graph's state extends `LoopState`. `rescorer` predicts again, if not `scorer` itself.
+    """
+
+    def score(state: LoopState) -> LoopState:
+        return {"standing": steps.score(scorer, state["choice"])}
+
+    def eliminate(state: LoopState) -> LoopState:
+        assert eliminator
+        return {"standing": steps.eliminate(eliminator, state["standing"])}
+
+    def repredict(state: LoopState) -> LoopState:
+        assert repredictor
+        return {"standing": steps.repredict(repredictor, rescorer or scorer, state["standing"])}
+
+    def decide(state: LoopState) -> LoopState:
+        return {"decision": steps.decide(state["standing"])}
+
+    def another_round(state: LoopState) -> str:
+        standing = state["standing"]
+        return "eliminate" if standing.open and standing.rounds < rounds else "decide"
+
+    def worth_asking_again(state: LoopState) -> str:
+        standing = state["standing"]
+        # Another scorer has an opinion of its own even when nothing was dropped.
+        news = standing.narrowed or (rescorer is not None and standing.rounds == 1)
+        return "repredict" if standing.open and news else "decide"
+
+    graph.add_node(score)
+    graph.add_node(decide)
+    if eliminator is None:
+        graph.add_edge("score", "decide")
+        return
+    graph.add_node(eliminate)
+    graph.add_conditional_edges("score", another_round, ["eliminate", "decide"])
+    if repredictor is None:
+        graph.add_conditional_edges("eliminate", another_round, ["eliminate", "decide"])
+        return
+    graph.add_node(repredict)
+    graph.add_conditional_edges("eliminate", worth_asking_again, ["repredict", "decide"])
+    graph.add_conditional_edges("repredict", another_round, ["eliminate", "decide"])
+
+
+def build_loop(
+    scorer: Scorer[Any], eliminator: Eliminator | None, repredictor: Repredictor | None = None
+) -> Compiled:
+    """The loop alone, from `{"choice": ...}` to `{"decision": ...}`."""
+    graph = StateGraph(LoopState)
+    add_loop(graph, scorer, eliminator, repredictor)
+    graph.add_edge(START, "score")
+    graph.add_edge("decide", END)
+    return graph.compile(checkpointer=False, name="loop")

@@ -1,0 +1,1 @@
+"""Post histories and conversation checkpoints."""

@@ -1,0 +1,102 @@
+"""What the rest of deixis may ask of a vision-language model."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deixis.core.choice import Scores
+from deixis.core.errors import Failure, SetupError
+from deixis.core.picture import Picture
+from deixis.core.plugin import Plugin
+
+LETTERS = ascii_uppercase
+
+Ability = Literal["token_probabilities", "likelihood", "tool_calls", "several_pictures"]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    text: str
+    pictures: tuple[Picture, ...] = ()
+    """Shown before the text."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    messages: tuple[Message, ...]
+    lead: str = ""
+    """Words that the reply is made to start with, where the model allows that."""
+
+    @classmethod
+    def of(cls, text: str, pictures: Sequence[Picture] = (), lead: str = "") -> Self:
+        return cls((Message("user", text, tuple(pictures)),), lead)
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [picture for message in self.messages for picture in message.pictures]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """What follows the prompt's `lead`."""
+    failure: Failure | None = None
+    """Set if the model refused or the call failed. `text` then says why."""
+    cut_off: bool = False
+
+
+class Model(Plugin):
+    """Every method takes a batch, and reports its tokens with `deixis.core.usage.spend`."""
+
+    kind: ClassVar[str] = "model"
+
+    @property
+    @abstractmethod
+    def abilities(self) -> frozenset[Ability]:
+        """Known without loading anything."""
+
+    @abstractmethod
+    def generate(
+        self,
+        prompts: Sequence[Prompt],
+        max_tokens: int = 64,
+        temperature: float = 0.0,
+        seed: int = 0,
+    ) -> list[Reply]:
+        """Write a reply to each prompt."""
+
+    @abstractmethod
+    def score_letters(self, prompts: Sequence[Prompt], count: int) -> list[Scores]:
+        """For prompts that list options A, B, ...: how likely each of the first `count` is.
+
+        Raises `NoAnswer` if the model refuses, fails or gives something unreadable.
+        """
+
+    def likelihood(self, pairs: Sequence[tuple[Prompt, str]]) -> list[NDArray[np.float64]]:
+        """The log-probability of each token of a text, as the reply to its prompt."""
+        raise SetupError("This model cannot score given text.")
+
+    def need(self, ability: Ability, method: str) -> None:
+        """Refuse a method that this model cannot serve. Call it from the method's validator."""
+        if ability not in self.abilities:
+            raise SetupError(
+                f'{method} needs a model with {ability.replace("_", " ")}, which the model "'
+                f'{self.spec()["use"]}" lacks: use a local model or another method.'
+            )
+
+    @classmethod
+    def adapt(cls, foreign: object) -> Plugin:
+        from langchain_core.language_models import BaseChatModel
+
+        from deixis.core import registry
+
+        if isinstance(foreign, BaseChatModel):
+            wrapped: Plugin = registry.find(cls.kind, "langchain")(chat_model=foreign)
+            return wrapped
+        return super().adapt(foreign)

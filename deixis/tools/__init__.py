@@ -1,0 +1,1 @@
+"""One step each: scorers, elimination, re-prediction, describers, perturbations."""

@@ -1,0 +1,110 @@
+"""A choice in progress: the steps of the one loop, with no knowledge of graphs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from deixis.core.choice import Choice, Mask, Scores
+from deixis.core.decision import Decision, Status, Step
+from deixis.core.errors import NoAnswer
+from deixis.core.usage import Usage, metered
+from deixis.tools.elimination import Eliminator
+from deixis.tools.reprediction import Repredictor
+from deixis.tools.scoring import Scorer, checked
+
+
+@dataclass(frozen=True)
+class Standing:
+    choice: Choice
+    scores: Scores
+    alive: Mask
+    trace: tuple[Step, ...] = ()
+    rounds: int = 0
+    narrowed: bool = False
+    """Whether the last elimination dropped anything."""
+    doubts: bool = False
+    """Whether every survivor is plausible, so that too many of them mean `unsure`."""
+    calibrated: bool = False
+    failure: NoAnswer | None = None
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def open(self) -> bool:
+        """Whether there is still anything to choose between."""
+        return self.failure is None and self.alive.sum() > (1 if self.choice.exclusive else 0)
+
+    def traced(self, name: str) -> "Standing":
+        probabilities, eliminated = self.scores.probabilities.tolist(), (~self.alive).tolist()
+        step = Step(name=name, probabilities=probabilities, eliminated=eliminated)
+        return replace(self, trace=(*self.trace, step))
+
+
+def score(scorer: Scorer[Any], choice: Choice) -> Standing:
+    count = len(choice.candidates)
+    start = Standing(choice, Scores(np.zeros(count), basis=""), np.ones(count, bool))
+    return _rescored(start, "score", lambda: scorer.score(choice)) if count else start
+
+
+def eliminate(eliminator: Eliminator, standing: Standing) -> Standing:
+    before = standing.alive
+    scores = replace(standing.scores, probabilities=standing.scores.probabilities[before])
+    keep = np.array(eliminator.survivors(scores), bool)
+    if standing.choice.exclusive and not keep.any():
+        keep[scores.probabilities.argmax()] = True
+    alive = before.copy()
+    alive[before] = keep
+    return replace(
+        standing,
+        alive=alive,
+        rounds=standing.rounds + 1,
+        narrowed=not keep.all(),
+        doubts=eliminator.keeps_the_plausible,
+        # A threshold is fitted on first scores, so a second cut is outside its guarantee.
+        calibrated=standing.rounds == 0 and eliminator.calibrated(scores),
+    ).traced("eliminate")
+
+
+def repredict(repredictor: Repredictor, scorer: Scorer[Any], standing: Standing) -> Standing:
+    def among_survivors() -> Scores:
+        scores = repredictor.repredict(scorer, standing.choice, standing.alive)
+        kept = np.where(standing.alive, scores.probabilities, 0.0)
+        if standing.choice.exclusive and not kept.any():
+            raise NoAnswer("unparsable", "The model chose only among the eliminated options.")
+        return replace(scores, probabilities=kept)
+
+    return _rescored(standing, "repredict", among_survivors)
+
+
+def decide(standing: Standing) -> Decision:
+    choice, probabilities = standing.choice, standing.scores.probabilities
+    candidates = [
+        candidate.model_copy(update={"probability": float(probability), "eliminated": not alive})
+        for candidate, probability, alive in zip(
+            choice.candidates, probabilities, standing.alive, strict=True
+        )
+    ]
+    ranked = sorted((c for c in candidates if not c.eliminated), key=lambda c: -c.probability)
+    too_many = choice.wanted is not None and len(ranked) > choice.wanted
+    status: Status = "unsure" if too_many and standing.doubts else "answered" if ranked else "none"
+    failure = standing.failure
+    return Decision(
+        status=failure.status if failure else status,
+        candidates=candidates,
+        selected=[] if failure else ranked[: choice.wanted],
+        trace=list(standing.trace),
+        basis=standing.scores.basis,
+        calibrated=standing.calibrated,
+        detail=failure.detail if failure else "",
+        usage=standing.usage,
+    )
+
+
+def _rescored(standing: Standing, name: str, ask: Callable[[], Scores]) -> Standing:
+    with metered() as usage:
+        try:
+            standing = replace(standing, scores=checked(ask(), standing.choice)).traced(name)
+        except NoAnswer as failure:
+            standing = replace(standing, failure=failure)
+    return replace(standing, usage=standing.usage + usage)
