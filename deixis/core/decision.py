@@ -43,7 +43,7 @@ class Decision(BaseModel):
     status: Status
     candidates: list[Candidate]
     selected: list[Candidate] = []
-    """Best first. Under `unsure` these are the best guess, and `survivors` are what to ask about."""
+    """Best first. Under `unsure` these are the best guess, and `survivors` what to ask about."""
     trace: list[Step] = []
     basis: str = ""
     """Where the probabilities come from, such as `token_probabilities`, `ratings` or `votes`."""

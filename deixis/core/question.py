@@ -26,7 +26,9 @@ class Question(Choice):
     text: str
     pictures: tuple[Picture, ...] = ()
     context: str = ""
-    """What comes before the question: a hint, a passage, definitions."""
+    """What comes before the question: a passage, definitions."""
+    hint: str = ""
+    """What comes after it."""
     examples: tuple[Example, ...] = ()
 
     @property
@@ -41,6 +43,7 @@ class Question(Choice):
         pictures: Sequence[PictureSource] = (),
         context: str = "",
         examples: Sequence[Example] = (),
+        hint: str = "",
     ) -> Self:
         """Check what a user gave, and open its pictures."""
         if not isinstance(text, str) or not text.strip():
@@ -52,7 +55,7 @@ class Question(Choice):
         texts = ["" if option is None else str(option).strip() for option in options]
         if "" in texts:
             raise UserError(f"Option {texts.index('') + 1} is empty: give it text or remove it.")
-        if sum(map(len, [text, context, *texts])) > MAX_CHARACTERS:
+        if sum(map(len, [text, context, hint, *texts])) > MAX_CHARACTERS:
             raise UserError(
                 f"The question is too long: the limit is {MAX_CHARACTERS:,} characters."
             )
@@ -61,5 +64,6 @@ class Question(Choice):
             text=text.strip(),
             pictures=tuple(map(Picture.open, pictures)),
             context=context.strip(),
+            hint=hint.strip(),
             examples=tuple(examples),
         )

@@ -1,7 +1,7 @@
 """Finding plugins by kind and name. Built-ins are entry points like anyone else's."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, distributions
 from typing import Any
 
 from deixis.core.errors import SetupError, first_line, suggest
@@ -13,7 +13,7 @@ GROUP = "deixis."
 def installed() -> dict[str, dict[str, list[EntryPoint]]]:
     """Every entry point in a `deixis.KIND` group, by kind and name. None is imported."""
     found: dict[str, dict[str, list[EntryPoint]]] = {}
-    for entry in entry_points():
+    for entry in (entry for package in distributions() for entry in package.entry_points):
         if entry.group.startswith(GROUP):
             named = found.setdefault(entry.group.removeprefix(GROUP), {}).setdefault(entry.name, [])
             if all(entry.value != other.value for other in named):

@@ -28,12 +28,12 @@ def add_loop(
     eliminator: Eliminator | None,
     repredictor: Repredictor | None = None,
     rounds: int = 1,
-    rescorer: Scorer[Any] | None = None,
 ) -> None:
     """Add the nodes from `score`, which reads `choice`, to `decide`, which writes `decision`.
 
-    The graph's state extends `LoopState`. `rescorer` predicts again, if not `scorer` itself.
+    The graph's state extends `LoopState`.
     """
+    rescorer = scorer.for_reprediction()
 
     def score(state: LoopState) -> LoopState:
         return {"standing": steps.score(scorer, state["choice"])}
@@ -44,7 +44,7 @@ def add_loop(
 
     def repredict(state: LoopState) -> LoopState:
         assert repredictor
-        return {"standing": steps.repredict(repredictor, rescorer or scorer, state["standing"])}
+        return {"standing": steps.repredict(repredictor, rescorer, state["standing"])}
 
     def decide(state: LoopState) -> LoopState:
         return {"decision": steps.decide(state["standing"])}
@@ -56,7 +56,7 @@ def add_loop(
     def worth_asking_again(state: LoopState) -> str:
         standing = state["standing"]
         # Another scorer has an opinion of its own even when nothing was dropped.
-        news = standing.narrowed or (rescorer is not None and standing.rounds == 1)
+        news = standing.narrowed or (rescorer is not scorer and standing.rounds == 1)
         return "repredict" if standing.open and news else "decide"
 
     graph.add_node(score)

@@ -9,6 +9,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from deixis.core import registry
 from deixis.core.choice import Scores
 from deixis.core.errors import Failure, SetupError
 from deixis.core.picture import Picture
@@ -61,6 +62,11 @@ class Model(Plugin):
     def abilities(self) -> frozenset[Ability]:
         """Known without loading anything."""
 
+    @property
+    def title(self) -> str:
+        """What messages and fitted thresholds call this model."""
+        return f"{registry.name_of(type(self))}:{getattr(self, 'name', '')}".rstrip(":")
+
     @abstractmethod
     def generate(
         self,
@@ -86,15 +92,13 @@ class Model(Plugin):
         """Refuse a method that this model cannot serve. Call it from the method's validator."""
         if ability not in self.abilities:
             raise SetupError(
-                f'{method} needs a model with {ability.replace("_", " ")}, which the model "'
-                f'{self.spec()["use"]}" lacks: use a local model or another method.'
+                f"{method} needs a model with {ability.replace('_', ' ')}, which {self.title} "
+                "lacks: use another model or method."
             )
 
     @classmethod
     def adapt(cls, foreign: object) -> Plugin:
         from langchain_core.language_models import BaseChatModel
-
-        from deixis.core import registry
 
         if isinstance(foreign, BaseChatModel):
             wrapped: Plugin = registry.find(cls.kind, "langchain")(chat_model=foreign)

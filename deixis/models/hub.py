@@ -36,9 +36,7 @@ def snapshot(name: str, revision: str | None = None) -> Path:
 
     The network is used only when the model is not on the machine yet.
     """
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        folder = _downloaded(name, revision) or _download(name, revision)
+    folder = on_disk(name, revision) or _download(name, revision)
     if not any(folder.glob("*.safetensors")):
         raise SetupError(f"{name} has no safetensors weights, and deixis loads no pickle.")
     return folder
@@ -58,9 +56,12 @@ def pretrained(loader: Any, name: str, revision: str | None = None, **options: A
         raise SetupError(f"{name} cannot be loaded for this job ({first_line(error)}).") from error
 
 
-def _downloaded(name: str, revision: str | None) -> Path | None:
+def on_disk(name: str, revision: str | None = None) -> Path | None:
+    """The model's folder, if it is on the machine already."""
     from huggingface_hub import snapshot_download
 
+    if Path(name).expanduser().is_dir():
+        return Path(name).expanduser()
     try:
         found = snapshot_download(
             name,

@@ -21,6 +21,10 @@ class Scorer(Plugin, Generic[C]):
     def score(self, choice: C) -> Scores:
         """A probability for each of `choice.candidates`. May raise `NoAnswer`."""
 
+    def for_reprediction(self) -> "Scorer[C]":
+        """The scorer that predicts again once candidates are out."""
+        return self
+
     def must_take(self, choice: type[Choice]) -> None:
         """Refuse a job that this scorer cannot do. Call it from the graph's validator."""
         if not issubclass(choice, self.takes):

@@ -1,0 +1,151 @@
+"""Running any image-text-to-text model: one pass over a prompt, then its replies as a batch."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+from transformers import DynamicCache, LogitsProcessorList
+
+from deixis.core.fingerprint import fingerprint
+from deixis.core.usage import spend
+from deixis.models.base import Prompt, Reply
+from deixis.models.local.prompting import Prompting
+
+Row = tuple[Prompt, list[int]]
+"""A prompt, and the tokens that its reply is given to start with."""
+
+VISION_TOWERS = ("vision_model", "vision_tower", "image_encoder")
+
+
+class Engine:
+    def __init__(self, model: Any, prompting: Prompting) -> None:
+        self.model = model
+        self.prompting = prompting
+        for name, module in model.named_modules():
+            if name.rpartition(".")[2] in VISION_TOWERS:
+                _remember_last_call(module)
+                break
+
+    def log_probabilities(self, rows: Sequence[Row], batch_size: int) -> Iterator[torch.Tensor]:
+        """For each row, the next token's distribution before each given token and after the last."""
+        for prompt, replies in _runs(rows, batch_size):
+            inputs = self._placed(self.prompting.encode(prompt, max(map(len, replies))))
+            spend(inputs["input_ids"].shape[1] + sum(map(len, replies)))
+            given = [torch.tensor(ids, dtype=torch.long) for ids in replies]
+            # Padding comes last, where no real token can attend to it.
+            padded = pad_sequence(given, batch_first=True).to(self.model.device)
+            run = self._encoder_decoder if self.prompting.encoder_decoder else self._decoder
+            for logits, ids in zip(run(inputs, padded), replies, strict=True):
+                yield logits[: len(ids) + 1].float().log_softmax(-1)
+
+    def generate(
+        self, prompts: Sequence[Prompt], max_tokens: int, temperature: float, seed: int
+    ) -> list[Reply]:
+        replies = []
+        for prompt in prompts:
+            inputs = self._placed(self.prompting.encode(prompt, max_tokens))
+            echoed = 1 if self.prompting.encoder_decoder else inputs["input_ids"].shape[1]
+            spend(inputs["input_ids"].shape[1])
+            replies += self._write([prompt], inputs, echoed, max_tokens, temperature, seed)
+        return replies
+
+    def _write(
+        self,
+        prompts: Sequence[Prompt],
+        inputs: dict[str, Any],
+        echoed: int,
+        max_tokens: int,
+        temperature: float,
+        seed: int,
+    ) -> list[Reply]:
+        # Noise on the scores, then the best token, is sampling. With a stream of noise for each
+        # prompt, a reply does not depend on which others share its batch.
+        streams = [
+            torch.Generator().manual_seed(int(fingerprint([seed, prompt])[:15], 16))
+            for prompt in prompts
+        ]
+
+        def sample(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            noise = [torch.empty(scores.shape[1]).exponential_(generator=s) for s in streams]
+            return scores / temperature - torch.stack(noise).log().to(scores.device)
+
+        written = self.model.generate(
+            **inputs,
+            max_new_tokens=max_tokens,
+            do_sample=False,
+            num_beams=1,
+            logits_processor=LogitsProcessorList([sample] if temperature else []),
+        )
+        tokenizer, stops = self.prompting.tokenizer, self.model.generation_config.eos_token_id
+        ends = {tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
+        replies = []
+        for ids in written[:, echoed:].tolist():
+            end = next((at for at, token in enumerate(ids) if token in ends), len(ids))
+            spend(0, end)
+            text = tokenizer.decode(ids[:end], skip_special_tokens=True).strip()
+            replies.append(Reply(text, cut_off=end >= max_tokens))
+        return replies
+
+    def _decoder(self, inputs: dict[str, Any], replies: torch.Tensor) -> torch.Tensor:
+        cache = DynamicCache()
+        first = self.model(**inputs, cache=cache, use_cache=True, logits_to_keep=1).logits[:, -1:]
+        first = first.expand(len(replies), -1, -1)
+        if not replies.shape[1]:
+            return first
+        cache.batch_repeat_interleave(len(replies))
+        extra = {}
+        if self.prompting.family == "git":
+            # GIT's cache holds the picture too, but its positions count only the text.
+            start = inputs["input_ids"].shape[1]
+            extra["position_ids"] = torch.arange(replies.shape[1]).to(replies)[None] + start
+        wraps_its_decoder = self.prompting.family in ("blip-2", "instructblip")
+        decoder = self.model.language_model if wraps_its_decoder else self.model
+        rest = decoder(input_ids=replies, cache=cache, use_cache=True, **extra).logits
+        return torch.cat([first, rest], dim=1)
+
+    def _encoder_decoder(self, inputs: dict[str, Any], replies: torch.Tensor) -> torch.Tensor:
+        language_model = self.model.language_model
+        start = replies.new_full((len(replies), 1), language_model.config.decoder_start_token_id)
+        read = self.model(**inputs, decoder_input_ids=start[:1]).language_model_outputs
+        encoded = read.encoder_last_hidden_state.expand(len(replies), -1, -1)
+        return language_model(
+            encoder_outputs=(encoded,), decoder_input_ids=torch.cat([start, replies], dim=1)
+        ).logits
+
+    def _placed(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        return {
+            key: value.to(
+                self.model.device, self.model.dtype if value.is_floating_point() else None
+            )
+            for key, value in inputs.items()
+            if isinstance(value, torch.Tensor)
+        }
+
+
+def _runs(rows: Sequence[Row], longest: int) -> list[tuple[Prompt, list[list[int]]]]:
+    """Neighbouring rows that share a prompt."""
+    runs: list[tuple[Prompt, list[list[int]]]] = []
+    for prompt, ids in rows:
+        if not runs or runs[-1][0] != prompt or len(runs[-1][1]) == longest:
+            runs.append((prompt, []))
+        runs[-1][1].append(ids)
+    return runs
+
+
+def _remember_last_call(tower: Any) -> None:
+    """Make a vision encoder return its last output when it is given the same pixels again.
+
+    Families differ in how they accept ready features, and transformers ignores a keyword that it
+    does not know, which would run the model blind. Here nothing is passed, so nothing can be lost.
+    """
+    encode = tower.forward
+    last: list[Any] = []
+
+    def forward(*args: Any, **kwargs: Any) -> Any:
+        tensors = [value for value in (*args, *kwargs.values()) if isinstance(value, torch.Tensor)]
+        if not last or len(tensors) != len(last[0]) or not all(map(torch.equal, tensors, last[0])):
+            last[:] = tensors, encode(*args, **kwargs)
+        return type(last[1])(**last[1])  # A copy, because callers overwrite its fields.
+
+    tower.forward = forward

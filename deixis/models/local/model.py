@@ -1,0 +1,141 @@
+"""The `local` model plugin."""
+
+import json
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, PositiveInt
+
+from deixis.core.choice import Scores
+from deixis.core.errors import SetupError, UserError
+from deixis.models.base import LETTERS, Ability, Model, Prompt, Reply
+from deixis.models.hardware import Precision, pick_device, pick_dtype
+from deixis.models.hub import on_disk, once, pretrained, snapshot
+from deixis.models.local.prompting import ONE_PICTURE, Prompting
+
+if TYPE_CHECKING:
+    from deixis.models.local.engine import Engine
+
+
+class LocalModel(Model):
+    """A Hugging Face vision-language model, run in this process."""
+
+    incidental: ClassVar[frozenset[str]] = frozenset({"device", "batch_size"})
+
+    name: str = Field(default="HuggingFaceTB/SmolVLM-500M-Instruct", min_length=1)
+    """A Hugging Face name, or a folder."""
+    revision: str | None = None
+    """A branch, tag or commit."""
+    device: str = "auto"
+    """`auto`, `cpu`, `cuda`, `cuda:1` or `mps`."""
+    precision: Precision = "auto"
+    """`auto` takes 16 bits where the hardware computes in them."""
+    tiles: bool = False
+    """Let SmolVLM and Idefics cut a picture into tiles: finer, and over ten times slower."""
+    batch_size: PositiveInt = 32
+    """The most prompts or options in one pass."""
+
+    @property
+    def abilities(self) -> frozenset[Ability]:
+        abilities: frozenset[Ability] = frozenset({"token_probabilities", "likelihood"})
+        folder = on_disk(self.name, self.revision)
+        if folder and _family(folder) in ONE_PICTURE:
+            return abilities
+        return abilities | {"several_pictures"}
+
+    @property
+    def title(self) -> str:
+        revision = f"@{self.revision}" if self.revision else ""
+        return f"local:{self.name}{revision}{' with tiles' if self.tiles else ''}"
+
+    def identity(self) -> dict[str, Any]:
+        folder = snapshot(self.name, self.revision)
+        # A hub snapshot's folder is named by its commit. In any other, files can change.
+        stamps = {file.name: file.stat().st_mtime_ns for file in folder.iterdir()}
+        commit = stamps if Path(self.name).expanduser().is_dir() else folder.name
+        dtype = pick_dtype(pick_device(self.device), self.precision)
+        return {**super().identity(), "revision": commit, "precision": str(dtype)}
+
+    def generate(
+        self,
+        prompts: Sequence[Prompt],
+        max_tokens: int = 64,
+        temperature: float = 0.0,
+        seed: int = 0,
+    ) -> list[Reply]:
+        replies = []
+        for start in range(0, len(prompts), self.batch_size):
+            with self.running() as engine:
+                batch = prompts[start : start + self.batch_size]
+                replies += engine.generate(batch, max_tokens, temperature, seed)
+        return replies
+
+    def score_letters(self, prompts: Sequence[Prompt], count: int) -> list[Scores]:
+        scores = []
+        with self.running() as engine:
+            rows = engine.log_probabilities([(prompt, []) for prompt in prompts], self.batch_size)
+            for prompt, row in zip(prompts, rows, strict=True):
+                letters = [engine.prompting.reply_ids(prompt, at)[-1] for at in LETTERS[:count]]
+                probabilities = row[0, letters].cpu().double().softmax(-1).numpy()
+                scores.append(Scores(probabilities, "token_probabilities"))
+        return scores
+
+    def likelihood(self, pairs: Sequence[tuple[Prompt, str]]) -> list[NDArray[np.float64]]:
+        with self.running() as engine:
+            replies = [engine.prompting.reply_ids(prompt, text) for prompt, text in pairs]
+            if not all(replies):
+                raise UserError("A text to score has no characters that the model can read.")
+            given = [(prompt, ids[:-1]) for (prompt, _), ids in zip(pairs, replies, strict=True)]
+            rows = engine.log_probabilities(given, self.batch_size)
+            return [
+                row[range(len(ids)), ids].cpu().double().numpy()
+                for row, ids in zip(rows, replies, strict=True)
+            ]
+
+    @contextmanager
+    def running(self) -> Iterator["Engine"]:
+        """The process's one copy of the model, for one thread at a time."""
+        import torch
+
+        engine, lock = _load(self.name, self.revision, self.device, self.precision, self.tiles)
+        with lock, torch.inference_mode():
+            yield engine
+
+
+def _family(folder: Path) -> str:
+    try:
+        return str(json.loads((folder / "config.json").read_bytes())["model_type"])
+    except (OSError, ValueError, KeyError) as error:
+        raise SetupError(f"{folder} has no config.json of a transformers model.") from error
+
+
+@once
+def _load(
+    name: str, revision: str | None, device: str, precision: Precision, tiles: bool
+) -> tuple["Engine", threading.Lock]:
+    from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING as VISION_LANGUAGE
+    from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
+
+    from deixis.models.local.engine import Engine
+    from deixis.models.local.prefix_tree import FAMILIES, PrefixTreeEngine
+
+    config = pretrained(AutoConfig, name, revision)
+    if type(config) not in VISION_LANGUAGE:
+        raise SetupError(
+            f"{name} is a {config.model_type} model, not one that answers questions about "
+            "pictures: try local:HuggingFaceTB/SmolVLM-500M-Instruct."
+        )
+    where = pick_device(device)
+    dtype = pick_dtype(where, precision)
+    model = pretrained(
+        AutoModelForImageTextToText, name, revision, dtype=dtype, use_safetensors=True
+    )
+    model = model.to(where).eval().requires_grad_(False)
+    prompting = Prompting(pretrained(AutoProcessor, name, revision), config, tiles)
+    engine = PrefixTreeEngine if config.model_type in FAMILIES else Engine
+    return engine(model, prompting), threading.Lock()

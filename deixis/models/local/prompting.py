@@ -1,0 +1,134 @@
+"""Turning a prompt into the tokens and pixels that one family of models expects."""
+
+import re
+from typing import Any
+
+from cachetools import LRUCache
+from PIL import Image
+
+from deixis.core.errors import UserError
+from deixis.core.picture import Picture
+from deixis.models.base import Prompt
+
+ONE_PICTURE = frozenset({"blip-2", "instructblip", "git"})
+LONGEST_SIDE = 2048
+
+
+class Prompting:
+    def __init__(self, processor: Any, config: Any, tiles: bool) -> None:
+        self.processor = processor
+        self.tokenizer = processor.tokenizer
+        self.family: str = config.model_type
+        self.chats = bool(getattr(processor, "chat_template", None))
+        text = config.get_text_config()
+        self.encoder_decoder = bool(getattr(text, "is_encoder_decoder", False))
+        limits = [getattr(text, key, None) for key in ("max_position_embeddings", "sliding_window")]
+        # T5's positions are relative, so only memory limits it.
+        self.limit: int = min(filter(None, limits), default=2048)
+        self.picture_options: dict[str, Any] = {}
+        if hasattr(processor.image_processor, "do_image_splitting"):
+            self.picture_options["do_image_splitting"] = tiles
+        if self.family in ("idefics3", "smolvlm") and not tiles:
+            # One tile is resized anyway; this skips a detour through 2048 pixels.
+            self.picture_options["do_resize"] = False
+        markup = [t for t in self.tokenizer.get_added_vocab() if re.fullmatch(r"[<\[].+[>\]]", t)]
+        self._markup = re.compile("|".join(map(re.escape, markup)) or "(?!)")
+        self._fitted: LRUCache[str, Image.Image] = LRUCache(8)
+
+    def encode(self, prompt: Prompt, room: int = 0) -> dict[str, Any]:
+        """The model's inputs for one prompt, leaving `room` for tokens of the reply."""
+        pictures = prompt.pictures
+        if len(pictures) > 1 and self.family in ONE_PICTURE:
+            raise UserError(f"A {self.family} model takes one picture, not {len(pictures)}.")
+        if not pictures and not self.chats:
+            # These families were never trained without a picture, and some cannot run so.
+            pictures = [Picture(Image.new("RGB", (64, 64), "white"))]
+        text = self._chat(prompt) if self.chats else self._plain(prompt, len(pictures))
+        has_start = bool(self.tokenizer.bos_token) and text.startswith(self.tokenizer.bos_token)
+        inputs = self.processor(
+            text=[text],
+            images=self._nested([self.fit(picture) for picture in pictures]) if pictures else None,
+            add_special_tokens=not has_start,
+            return_tensors="pt",
+            **(self.picture_options if pictures else {}),
+        )
+        inputs = {key: value for key, value in inputs.items() if key != "labels"}
+        if self.family == "git":
+            # GIT continues the question, so the tokenizer's closing [SEP] must go.
+            inputs = {
+                "input_ids": inputs["input_ids"][:, :-1],
+                "attention_mask": inputs["attention_mask"][:, :-1],
+                "pixel_values": inputs["pixel_values"],
+            }
+        self._check_length(inputs["input_ids"].shape[1] + room, self.limit)
+        if "qformer_input_ids" in inputs:
+            self._check_length(inputs["qformer_input_ids"].shape[1], 512)
+        return inputs
+
+    def pixels(self, picture: Picture) -> dict[str, Any]:
+        """The vision encoder's inputs for one picture."""
+        images = self._nested([self.fit(picture)])
+        return dict(
+            self.processor.image_processor(images, return_tensors="pt", **self.picture_options)
+        )
+
+    def reply_ids(self, prompt: Prompt, text: str) -> list[int]:
+        """The tokens of `text` as the start of the reply, where "A" and " A" differ."""
+        text = self._as_text(text)
+        if self.encoder_decoder:
+            return list(self.tokenizer.encode(text, add_special_tokens=False))
+        written = self._chat(prompt) if self.chats else ""
+        new_line = self.family == "paligemma" or written.endswith("\n")
+        anchor, gap = ("\n", "") if new_line else (":", " ")
+        before = self.tokenizer.encode(anchor, add_special_tokens=False)
+        together = self.tokenizer.encode(anchor + gap + text, add_special_tokens=False)
+        if together[: len(before)] == before:
+            return list(together[len(before) :])
+        return list(self.tokenizer.encode(gap + text, add_special_tokens=False))
+
+    def fit(self, picture: Picture) -> Image.Image:
+        """A picture of a size that every processor handles quickly: not huge, and no sliver."""
+        if picture.digest not in self._fitted:
+            scale = min(1.0, LONGEST_SIDE / max(picture.size))
+            least = max(16, round(max(picture.size) * scale / 32))
+            width, height = (max(least, round(side * scale)) for side in picture.size)
+            self._fitted[picture.digest] = picture.image.resize((width, height))
+        return self._fitted[picture.digest]
+
+    def _nested(self, images: list[Image.Image]) -> list[Any]:
+        return images if self.family in ONE_PICTURE else [images]
+
+    def _chat(self, prompt: Prompt) -> str:
+        turns = [
+            {
+                "role": message.role,
+                "content": [
+                    *({"type": "image"} for _ in message.pictures),
+                    {"type": "text", "text": self._as_text(message.text)},
+                ],
+            }
+            for message in prompt.messages
+        ]
+        text: str = self.processor.apply_chat_template(turns, add_generation_prompt=True)
+        if prompt.lead:
+            return text + ("" if text[-1].isspace() else " ") + self._as_text(prompt.lead)
+        return text.rstrip(" ")
+
+    def _plain(self, prompt: Prompt, pictures: int) -> str:
+        lines = [*(message.text for message in prompt.messages), prompt.lead or "Answer:"]
+        text = self._as_text("\n".join(lines))
+        placed = "" if self.family in ONE_PICTURE else str(self.processor.image_token) * pictures
+        return placed + text
+
+    def _as_text(self, text: str) -> str:
+        """Break up the model's control tokens, so that a typed "<image>" stays text."""
+        text = text.encode(errors="replace").decode()
+        return self._markup.sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
+
+    @staticmethod
+    def _check_length(tokens: int, limit: int) -> None:
+        if tokens > limit:
+            raise UserError(
+                f"The prompt needs {tokens:,} tokens, but the model reads at most {limit:,}: "
+                "shorten the text, or use fewer pictures or examples."
+            )

@@ -1,0 +1,93 @@
+"""Elimination that keeps the right candidate with a stated probability.
+
+This is split conformal prediction. Take the probability that a scorer gave the right answer on
+each of n held-out cases, and keep whatever scores at least the floor((n + 1) * (1 - coverage))-th
+lowest of them. On new cases like those, the right answer survives at least `coverage` of the time.
+"""
+
+from functools import cached_property
+from math import floor
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from deixis.core.choice import Mask, Scores
+from deixis.core.errors import SetupError
+from deixis.core.files import HEADS, write_atomically
+from deixis.tools.elimination import Eliminator
+
+FILE_NAME = "conformal.json"
+SHIPPED = HEADS / "choice" / FILE_NAME
+
+
+def conformal_threshold(truth_probabilities: ArrayLike, coverage: float) -> float:
+    """The cut-off that keeps the right answer `coverage` of the time; 0 if cases are too few."""
+    ordered = np.sort(np.asarray(truth_probabilities, float))
+    rank = floor((len(ordered) + 1) * (1 - coverage) + 1e-9)
+    return float(ordered[rank - 1]) if rank else 0.0
+
+
+class Calibration(BaseModel):
+    """The stored form of a fit. It holds the probabilities, so any coverage can be read off."""
+
+    format: Literal[1] = 1
+    data: str
+    """What it was fitted on."""
+    truth_probabilities: dict[str, list[Annotated[float, Field(ge=0, le=1)]]]
+    """By the `Scores.source` that gave them."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        path = path / FILE_NAME if path.is_dir() else path
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError as error:
+            raise SetupError(f"{path} cannot be read ({error.strerror}).") from error
+        except ValidationError as error:
+            newer = error.errors()[0]["loc"] == ("format",)
+            cause = (
+                "is from a newer deixis: upgrade" if newer else "is not from deixis train choice"
+            )
+            raise SetupError(f"{path} {cause}.") from error
+
+    def save(self, folder: Path) -> Path:
+        write_atomically(folder / FILE_NAME, self.model_dump_json() + "\n")
+        return folder / FILE_NAME
+
+
+class Conformal(Eliminator):
+    """Keep the right candidate with a stated probability. Several survivors mean `unsure`."""
+
+    keeps_the_plausible: ClassVar[bool] = True
+
+    coverage: float = Field(default=0.95, gt=0, lt=1)
+    """How often the right candidate should survive."""
+    fit: Path | None = None
+    """What `deixis train choice` saved. By default, the fit that ships for the default model."""
+
+    @model_validator(mode="after")
+    def _fit_is_readable(self) -> Self:
+        if self.fit:
+            Calibration.read(self.fit)
+        return self
+
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        fitted = Calibration.read(self.fit or SHIPPED).truth_probabilities
+        return {
+            source: conformal_threshold(truth, self.coverage) for source, truth in fitted.items()
+        }
+
+    def survivors(self, scores: Scores) -> Mask:
+        # With no fit for this scorer there is no guarantee, only a cut-off of the right order.
+        own = 1 - self.coverage if scores.threshold is None else scores.threshold
+        return scores.probabilities >= self.thresholds.get(scores.source, own)
+
+    def calibrated(self, scores: Scores) -> bool:
+        return scores.source in self.thresholds
+
+    def identity(self) -> dict[str, Any]:
+        return {"use": "conformal", "coverage": self.coverage, "thresholds": self.thresholds}
