@@ -1,0 +1,93 @@
+"""A social media post, and what has been decided about it."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from deixis.core.errors import UserError
+from deixis.core.picture import Picture, PictureSource
+from deixis.core.tables import as_text
+
+MAX_TEXT = 100_000
+MAX_NAME = 500
+MAX_PICTURES = 100
+
+CATEGORIES = (
+    "affected_individuals",
+    "infrastructure_and_utility_damage",
+    "rescue_volunteering_or_donation_effort",
+    "other_relevant_information",
+    "not_humanitarian",
+)
+
+Source = Literal["triage", "file", "person"]
+SOURCES: tuple[Source, ...] = ("triage", "file", "person")
+"""Who can label a post. Each overrules those before it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    """A post's category, from triage, from the file that it came in, or from a person."""
+
+    category: str
+    informative: bool | None = None
+    status: str = "answered"
+    """`unsure` puts the post in the queue for a person."""
+    probabilities: dict[str, float] = field(default_factory=dict, hash=False)
+    source: Source = "triage"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Post:
+    """Text, pictures or both. Whatever is not known is empty."""
+
+    id: str = ""
+    author: str = ""
+    time: datetime | None = None
+    """Held in UTC. A time with no zone is taken to be in UTC."""
+    text: str = ""
+    images: tuple[PictureSource, ...] = ()
+    """Paths, as a rule. Nothing is read until `pictures` is called."""
+    event: str = ""
+    label: Label | None = None
+    """The weightiest label that it has. This is an answer, so never an input to a model."""
+
+    def __post_init__(self) -> None:
+        for name in ("id", "author", "text", "event"):
+            value, limit = as_text(getattr(self, name)), MAX_TEXT if name == "text" else MAX_NAME
+            if len(value) > limit:
+                raise UserError(
+                    f"The {name} has {len(value):,} characters; the limit is {limit:,}."
+                )
+            object.__setattr__(self, name, value)
+        images = self.images if isinstance(self.images, list | tuple) else [self.images]
+        if len(images) > MAX_PICTURES:
+            raise UserError(f"The post has {len(images):,} pictures; the limit is {MAX_PICTURES}.")
+        object.__setattr__(self, "images", tuple(images))
+        object.__setattr__(self, "time", None if self.time is None else in_utc(self.time))
+
+    def pictures(self) -> list[Picture]:
+        return [Picture.open(image) for image in self.images]
+
+    def summary(self) -> dict[str, Any]:
+        """The post as JSON, as commands print it."""
+        return {
+            "id": self.id,
+            "author": self.author,
+            "time": self.time.isoformat() if self.time else None,
+            "text": self.text,
+            "event": self.event,
+            "category": self.label.category if self.label else None,
+            "pictures": len(self.images),
+        }
+
+
+def in_utc(time: datetime) -> datetime:
+    if not isinstance(time, datetime):
+        raise UserError(f"A post's time is a datetime, not {type(time).__name__}.")
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def author_key(author: str) -> str:
+    """What tells authors apart: "@Ana" and "ana" are one account."""
+    return as_text(author).removeprefix("@").casefold()

@@ -1,0 +1,221 @@
+"""Reading posts from a user's file, or from a folder in the CrisisMMD layout."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from deixis.core.errors import UserError
+from deixis.core.fingerprint import fingerprint
+from deixis.core.post import CATEGORIES, Label, Post, author_key
+from deixis.core.tables import OnError, Row, column_key, read_table
+from deixis.core.times import AmbiguousDate, day_comes_first, parse_time
+
+
+def _names(names: str) -> list[str]:
+    return names.split()
+
+
+COLUMNS = {
+    "id": _names("tweet_id post_id status_id message_id id_str id report_id msg_id"),
+    "author": _names(
+        "author.username author.handle author.name author.id author user.screen_name "
+        "user.username username screen_name handle user.id_str user.id user.name user "
+        "account.acct account.username account sender posted_by poster reporter from_user from by"
+    ),
+    "time": _names(
+        "created_at timestamp datetime posted_at published_at created_utc created_time "
+        "timestamp_ms created posted published sent_at sent received date_posted date_created "
+        "post_date tweet_time time_utc date_utc when time"
+    ),
+    "date": _names("day"),
+    "text": _names(
+        "full_text extended_tweet.full_text text tweet_text post_text message_text tweet message "
+        "content raw_content body post caption comment report description"
+    ),
+    "images": _names(
+        "image image_path image_paths image_file image_files pictures picture picture_path photos "
+        "photo photo_path img media media_path attachments attachment filename file"
+    ),
+    "event": _names("event_name disaster disaster_name crisis incident emergency"),
+    "category": _names("label_text humanitarian class_label label"),
+}
+"""Each field's usual column names. Letter case, spaces and punctuation don't count."""
+
+# CrisisMMD's eight categories, as its own five-class task merges them.
+MERGED = {column_key(name): name for name in CATEGORIES} | {
+    "injuredordeadpeople": "affected_individuals",
+    "missingorfoundpeople": "affected_individuals",
+    "vehicledamage": "infrastructure_and_utility_damage",
+    "notrelevantorcantjudge": "not_humanitarian",
+}
+
+
+def with_id(post: Post) -> Post:
+    """A post that has no id gets one from its content, so that a second import knows it."""
+    if post.id:
+        return post
+    images = [Path(each) if isinstance(each, str) else each for each in post.images]
+    content = [author_key(post.author), str(post.time), post.text, images]
+    return replace(post, id=f"p{fingerprint(content)[:12]}")
+
+
+def same_post(one: Post, other: Post) -> bool:
+    """Whether two posts with one id agree, where both say anything."""
+    pairs = [(one.text, other.text), (author_key(one.author), author_key(other.author))]
+    return all(a.split() == b.split() or not a or not b for a, b in pairs)
+
+
+@dataclass(frozen=True)
+class PostFile:
+    """Iterate over it to stream the posts. Rows that share an id are one post's pictures."""
+
+    path: Path
+    mapping: Mapping[str, str] | None = None
+    day_first: bool | None = None
+    on_error: OnError | None = None
+    """Hears of each bad row, which is left out. By default the first one ends the reading."""
+    on_warning: OnError | None = None
+    """Hears of each picture that is missing from a post that is kept for the rest of it."""
+
+    def __iter__(self) -> Iterator[Post]:
+        return (post for _, post in self.with_rows())
+
+    def with_rows(self) -> Iterator[tuple[Row, Post]]:
+        """Each post with its first row. Only neighbouring rows are joined."""
+        held: tuple[Row, Post] | None = None
+        for row in self._rows(self.on_error):
+            try:
+                post = self._post(row)
+            except AmbiguousDate:
+                raise row.error(
+                    f'"{self._time_text(row)}" could be day first or month first, and no other '
+                    "date in the file settles it: pass --day-first or --month-first"
+                ) from None
+            except UserError as error:
+                placed = str(error).startswith(str(row.path))
+                self._report(error if placed else row.error(str(error)))
+                continue
+            if held and held[1].id == post.id and same_post(held[1], post):
+                held = held[0], _joined(held[1], post)
+                continue
+            if held:
+                yield held
+            held = row, post
+        if held:
+            yield held
+
+    def read(self) -> list[Post]:
+        """Every post once, in the file's order."""
+        posts: dict[str, Post] = {}
+        for row, post in self.with_rows():
+            first = posts.setdefault(post.id, post)
+            if same_post(first, post):
+                posts[post.id] = _joined(first, post)
+            else:
+                self._report(row.error(f'an earlier, different post has the id "{post.id}"'))
+        return list(posts.values())
+
+    def _report(self, error: UserError) -> None:
+        if not self.on_error:
+            raise error
+        self.on_error(error)
+
+    def _rows(self, on_error: OnError | None) -> Iterator[Row]:
+        files = [self.path]
+        if self.path.is_dir():
+            folders = ("annotations", ".", "crisismmd_datasplit_agreed_label")
+            found = (sorted((self.path / folder).glob("[!.]*.tsv")) for folder in folders)
+            if not (files := next(filter(None, found), [])):
+                raise UserError(f"{self.path} is not in the CrisisMMD layout: name a file in it.")
+        for file in files:
+            yield from read_table(file, COLUMNS, [("text", "images")], self.mapping, on_error)
+
+    def _post(self, row: Row) -> Post:
+        id, text = row.id("id"), row.text("text")
+        author, time, event = row.id("author"), self._time(row), row.given("event")
+        if "image_id" in row.extra and not author:
+            author, time = self._crisismmd_authors.get(id, (author, time))
+        if not event and row.path.stem.endswith("_final_data"):
+            event = row.path.stem.removesuffix("_final_data")
+        images, problems = [], []
+        for name in self._picture_names(row):
+            if path := self._find(name, row):
+                images.append(path)
+            elif "://" in name:
+                problems.append(f"the picture {name[:200]} is a link, and no link is fetched")
+            else:
+                problems.append(f"there is no picture file {name[:200]}")
+        if text.lower() in ("nan", "null"):
+            text = ""
+        if not text and not images:
+            raise row.error(problems[0] if problems else "it has neither text nor a picture")
+        for problem in problems if self.on_warning else ():
+            self.on_warning(row.error(f"{problem}; the post is read without it"))  # type: ignore[misc]
+        label = None
+        if category := MERGED.get(column_key(row.given("category"))):
+            informative = category != "not_humanitarian"
+            label = Label(category=category, informative=informative, source="file")
+        return with_id(
+            Post(
+                id=id,
+                author=author,
+                time=time,
+                text=text,
+                images=tuple(images),
+                event=event,
+                label=label,
+            )
+        )
+
+    def _picture_names(self, row: Row) -> list[str]:
+        names = row.items("images")
+        if len(names) == 1 and not self._find(names[0], row):
+            return re.split(r"(?i)(?:(?<=\.\w{3})|(?<=\.\w{4}))(?:\s*,\s*|\s+)", names[0])
+        return names
+
+    @staticmethod
+    def _find(name: str, row: Row) -> Path | None:
+        # CrisisMMD's paths start from the folder above its tables.
+        folder = row.path.absolute().parent
+        for base in (folder, folder.parent, Path.cwd()):
+            path = base / name.replace("\\", "/")
+            if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name too long.)
+                return path
+        return None
+
+    @staticmethod
+    def _time_text(row: Row) -> str:
+        time, day = row.given("time"), row.given("date")
+        if day and re.fullmatch(r"(?i)\d\d?[:.]\d\d[\d:.]*\s*([ap]m)?\s*[\w+:-]{0,9}", time):
+            return f"{day.removesuffix(' 00:00:00')} {time}"
+        return time or day
+
+    def _time(self, row: Row) -> datetime | None:
+        if not (text := self._time_text(row)):
+            return None
+        try:
+            return parse_time(text, self.day_first)
+        except AmbiguousDate:
+            return parse_time(text, self._day_first_elsewhere)
+
+    @cached_property
+    def _day_first_elsewhere(self) -> bool | None:
+        rows = self._rows(on_error=lambda error: None)
+        orders = {day_comes_first(self._time_text(row)) for row in rows} - {None}
+        return orders.pop() if len(orders) == 1 else None
+
+    @cached_property
+    def _crisismmd_authors(self) -> dict[str, tuple[str, datetime | None]]:
+        near = [folder / "authors.csv" for folder in (self.path, *self.path.absolute().parents[:2])]
+        file = next((each for each in near if each.is_file()), None)
+        rows = read_table(file, COLUMNS, ["id", "author"]) if file else ()
+        return {row.id("id"): (row.id("author"), self._time(row)) for row in rows}
+
+
+def _joined(first: Post, later: Post) -> Post:
+    images = tuple(dict.fromkeys([*first.images, *later.images]))
+    return replace(first, images=images, text=first.text or later.text)

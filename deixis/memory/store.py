@@ -1,0 +1,134 @@
+"""What a store of posts can do."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import ClassVar, Literal
+
+from deixis.core.errors import UserError
+from deixis.core.execution import Executor
+from deixis.core.picture import PictureSource
+from deixis.core.plugin import Plugin
+from deixis.core.post import Label, Post, Source
+
+Facet = Literal["category", "event", "author", "status"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Which posts. Every condition that is given must hold."""
+
+    author: str | None = None
+    event: str | None = None
+    category: str | None = None
+    since: datetime | None = None
+    """At this time or later."""
+    before: datetime | None = None
+    """Strictly earlier than this."""
+    informative: bool | None = None
+    status: str | None = None
+    """The label's status: `unsure` gives the queue for a person, and "" posts with no label."""
+    source: Source | None = None
+    """Who gave the label that counts: `person` gives the corrections."""
+    pictured: bool | None = None
+
+
+EVERYTHING = Filter()
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A post that a search found, standing for its retweets and near-duplicates too."""
+
+    post: Post
+    score: float
+    """Higher is nearer. For text, about 0.3 is related and 0.6 is close."""
+    duplicates: tuple[str, ...] = ()
+    """The ids of the others in its group that the search came across."""
+
+
+@dataclass
+class Added:
+    """What an import has done so far. All of it is on disk."""
+
+    added: int = 0
+    known: int = 0
+    """Posts that the store already had."""
+    problems: list[UserError] = field(default_factory=list)
+
+
+class Store(Plugin):
+    """Posts, their labels, and an index to search them by. Safe to share between threads."""
+
+    kind: ClassVar[str] = "store"
+
+    @abstractmethod
+    def add(
+        self,
+        posts: Iterable[Post],
+        executor: Executor | None = None,
+        on_batch: Callable[[Added], None] | None = None,
+    ) -> Added:
+        """Keep posts, with copies of their pictures. `on_batch` hears of each batch once safe."""
+
+    @abstractmethod
+    def get(self, ids: Sequence[str]) -> list[Post]:
+        """The posts with these ids, in this order. An unknown id is left out."""
+
+    @abstractmethod
+    def history(
+        self, author: str, before: datetime | None = None, limit: int | None = None
+    ) -> list[Post]:
+        """An author's last `limit` posts from strictly before a time, oldest first."""
+
+    @abstractmethod
+    def posts(self, where: Filter = EVERYTHING, limit: int | None = None) -> Iterator[Post]:
+        """The posts that pass a filter, newest first."""
+
+    @abstractmethod
+    def search(
+        self,
+        text: str = "",
+        picture: "PictureSource | None" = None,
+        where: Filter = EVERYTHING,
+        limit: int = 10,
+    ) -> list[Hit]:
+        """The posts nearest to some words, a picture or both, best first, one for each group."""
+
+    @abstractmethod
+    def count(self, where: Filter = EVERYTHING) -> int:
+        """How many posts pass a filter."""
+
+    @abstractmethod
+    def counts(self, by: Facet, where: Filter = EVERYTHING) -> dict[str, int]:
+        """How many posts have each value, most first. "" counts those that have none."""
+
+    @abstractmethod
+    def label(self, labels: Mapping[str, Label]) -> None:
+        """Keep a label for each post's id. It never replaces one from a weightier source."""
+
+    @abstractmethod
+    def forget(self, author: str) -> list[str]:
+        """Erase an author's posts from every file of the store, and return their ids."""
+
+    @abstractmethod
+    def stats(self) -> dict[str, int]:
+        """Counts, among them `posts` and `authors`."""
+
+    @abstractmethod
+    def reindex(self, executor: Executor | None = None) -> int:
+        """Build the index anew from the record, and return the number of posts."""
+
+    def correct(self, id: str, category: str, informative: bool | None = None) -> Post:
+        """Keep a person's label for a post. `informative` follows the category unless given."""
+        if not self.get([id]):
+            raise UserError(f'The store has no post "{id}".')
+        if informative is None:
+            informative = category != "not_humanitarian"
+        self.label({id: Label(category=category, informative=informative, source="person")})
+        return self.get([id])[0]
+
+    def corrections(self) -> list[Post]:
+        """The posts that a person has labelled, for training."""
+        return list(self.posts(Filter(source="person")))
