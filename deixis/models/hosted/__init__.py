@@ -1,0 +1,1 @@
+"""Models behind a LangChain chat model: OpenAI, Anthropic, Gemini and any other."""
