@@ -76,6 +76,11 @@ class Config:
         default = DefaultPart(base.kind, use, settings)
         return cast(P, self._fill(key, PartType(base, many=False, optional=False), default))
 
+    def other_parts(self) -> dict[str, Any]:
+        """The top-level keys that no part has taken so far, as the config gives them."""
+        rest = {key: _setting(v, Any) for key, v in self.values.items() if key not in self._used}
+        return {key: value for key, value in rest.items() if key in SLOTS}
+
     def _fill(self, key: str, held: PartType, default: DefaultPart | None) -> Any:
         """A part from the top-level key of its name. Equal requests share one plugin."""
         # A wrapper that was put under `scorer` must not be given itself as its own `scorer`.

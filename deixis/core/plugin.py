@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_jsonable_python
@@ -52,6 +52,10 @@ class Plugin(BaseModel):
         """All that this plugin's results depend on, for `deixis.core.fingerprint`."""
         settings = {k: v for k, v in self._settings().items() if k not in self.incidental}
         return {"use": registry.name_of(type(self)), **settings}
+
+    def replaced(self, **settings: Any) -> Self:
+        """A plugin with some settings changed, and nothing that this one has loaded or built."""
+        return type(self)(**{**self._settings(), **settings})
 
     def _settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).model_fields}

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from deixis.core import registry
 from deixis.core.choice import Choice, Mask, Scores
 from deixis.core.decision import Decision, Status, Step
 from deixis.core.errors import NoAnswer
@@ -44,7 +45,12 @@ class Standing:
 def score(scorer: Scorer[Any], choice: Choice) -> Standing:
     count = len(choice.candidates)
     start = Standing(choice, Scores(np.zeros(count), basis=""), np.ones(count, bool))
-    return _rescored(start, "score", lambda: scorer.score(choice)) if count else start
+
+    def named() -> Scores:
+        scores = scorer.score(choice)
+        return scores if scores.source else replace(scores, source=registry.name_of(type(scorer)))
+
+    return _rescored(start, "score", named) if count else start
 
 
 def eliminate(eliminator: Eliminator, standing: Standing) -> Standing:

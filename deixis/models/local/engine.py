@@ -28,7 +28,7 @@ class Engine:
                 break
 
     def log_probabilities(self, rows: Sequence[Row], batch_size: int) -> Iterator[torch.Tensor]:
-        """For each row, the next token's distribution before each given token and after the last."""
+        """Each row's next-token distribution before each given token, and after the last."""
         for prompt, replies in _runs(rows, batch_size):
             inputs = self._placed(self.prompting.encode(prompt, max(map(len, replies))))
             spend(inputs["input_ids"].shape[1] + sum(map(len, replies)))

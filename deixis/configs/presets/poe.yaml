@@ -1,0 +1,4 @@
+# Process of elimination: score the letters, drop the lowest, mask it, predict again.
+scorer: {use: mcp, debias: none}
+eliminator: lowest
+repredictor: mask

@@ -1,0 +1,1 @@
+"""Evaluating and calibrating multiple-choice methods."""

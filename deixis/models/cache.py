@@ -1,0 +1,99 @@
+"""Keeping a model's scores on disk, so that no evaluation pays for the same call twice.
+
+A key is a hash of the model, its revision and settings, and the prompt with its pictures. A value
+is a list of numbers. So the file holds no text or picture, and deleting it loses only time.
+"""
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deixis import __version__
+from deixis.core.choice import Scores
+from deixis.core.files import home
+from deixis.core.fingerprint import fingerprint
+from deixis.core.plugin import Plugin
+from deixis.models.base import Ability, Model, Prompt, Reply
+
+P = TypeVar("P", bound=Plugin)
+
+
+class CachedModel(Model):
+    inner: Model
+
+    @property
+    def abilities(self) -> frozenset[Ability]:
+        return self.inner.abilities
+
+    @property
+    def title(self) -> str:
+        return self.inner.title
+
+    def identity(self) -> dict[str, Any]:
+        return self.inner.identity()
+
+    def generate(
+        self,
+        prompts: Sequence[Prompt],
+        max_tokens: int = 64,
+        temperature: float = 0.0,
+        seed: int = 0,
+    ) -> list[Reply]:
+        return self.inner.generate(prompts, max_tokens, temperature, seed)
+
+    def score_letters(self, prompts: Sequence[Prompt], count: int) -> list[Scores]:
+        def compute(missing: list[Prompt]) -> list[Any]:
+            scores = self.inner.score_letters(missing, count)
+            return [[each.probabilities.tolist(), each.basis] for each in scores]
+
+        found = self._remembered(("letters", count), prompts, compute)
+        return [Scores(np.array(probabilities), basis) for probabilities, basis in found]
+
+    def likelihood(self, pairs: Sequence[tuple[Prompt, str]]) -> list[NDArray[np.float64]]:
+        def compute(missing: list[tuple[Prompt, str]]) -> list[Any]:
+            return [tokens.tolist() for tokens in self.inner.likelihood(missing)]
+
+        return [np.array(tokens) for tokens in self._remembered("likelihood", pairs, compute)]
+
+    @cached_property
+    def _model_key(self) -> str:
+        return fingerprint([__version__, self.inner])
+
+    def _remembered(
+        self, call: Any, inputs: Sequence[Any], compute: Callable[[list[Any]], list[Any]]
+    ) -> list[Any]:
+        keys = [fingerprint([self._model_key, call, each]) for each in inputs]
+        path = home() / "cache" / "scores.sqlite"
+        path.parent.mkdir(exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
+            database.execute("PRAGMA synchronous = NORMAL")
+            database.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value TEXT)")
+            select = "SELECT key, value FROM scores WHERE key = ?"
+            found = dict(row for key in keys for row in database.execute(select, [key]))
+            missing = {
+                key: each for key, each in zip(keys, inputs, strict=True) if key not in found
+            }
+            if missing:
+                values = map(json.dumps, compute(list(missing.values())))
+                new = dict(zip(missing, values, strict=True))
+                with database:
+                    database.execute("BEGIN IMMEDIATE")
+                    database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", new.items())
+                found |= new
+        return [json.loads(found[key]) for key in keys]
+
+
+def with_cached_models(plugin: P) -> P:
+    """A copy of a plugin in which every model keeps its scores on disk."""
+    parts = {
+        name: CachedModel(inner=value) if isinstance(value, Model) else with_cached_models(value)
+        for name in type(plugin).model_fields
+        if isinstance(value := getattr(plugin, name), Plugin)
+    }
+    return plugin.replaced(**parts) if parts else plugin
