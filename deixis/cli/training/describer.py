@@ -1,0 +1,79 @@
+"""`deixis train describer`."""
+
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from deixis.cli.options import Options, common_options, data_options
+
+COUNT = click.IntRange(min=1)
+
+
+@click.command()
+@data_options
+@click.option(
+    "--method",
+    metavar="NAME",
+    help="The describer to train: siglip (the default) or detectron2.",
+)
+@click.option(
+    "--hold-out",
+    metavar="IMAGE",
+    multiple=True,
+    help="Train on nothing from this source image. Repeat it for several.",
+)
+@click.option("--spare-fold", is_flag=True, help="Hold out a fifth of the source images too.")
+@click.option("--steps", type=COUNT, default=1000, show_default=True, help="For detectron2.")
+@click.option("--batch-size", type=COUNT, default=2, show_default=True, help="For detectron2.")
+@click.option(
+    "--rate",
+    type=click.FloatRange(min=0, min_open=True),
+    default=4e-4,
+    show_default=True,
+    help="The learning rate, for detectron2.",
+)
+@common_options
+def command(
+    options: Options,
+    data: Path,
+    out: Path,
+    seed: int,
+    method: str | None,
+    hold_out: tuple[str, ...],
+    spare_fold: bool,
+    steps: int,
+    batch_size: int,
+    rate: float,
+) -> None:
+    """Train an object describer on SIMMC's crops and scenes."""
+    from deixis.core.errors import SetupError
+    from deixis.evals.describer.data import fold_of, read_gallery
+    from deixis.evals.describer.training import Schedule, train_detectron2, train_siglip
+    from deixis.tools.describers.base import Describer
+    from deixis.tools.describers.detectron2 import Detectron2Describer
+    from deixis.tools.describers.siglip import SiglipDescriber
+
+    with options.configure(**{"describer": method} if method else {}) as config:
+        describer = config.part("describer", Describer, "siglip")
+    gallery = read_gallery(data).without([name.removesuffix(".png") for name in hold_out])
+    if spare_fold:
+        images = {crop.image for crop in gallery.crops} | gallery.scenes.keys()
+        gallery = gallery.without({name for name in images if fold_of(name) == 0})
+    out.mkdir(parents=True, exist_ok=True)
+    if isinstance(describer, Detectron2Describer):
+        summary = train_detectron2(describer, gallery, out, seed, Schedule(steps, batch_size, rate))
+        use = f"--set describer.use=detectron2 --set describer.weights={out}"
+    elif isinstance(describer, SiglipDescriber):
+        source = click.get_current_context().get_parameter_source
+        if any(source(name) != ParameterSource.DEFAULT for name in ("steps", "batch_size", "rate")):
+            raise SetupError("--steps, --batch-size and --rate are for --method detectron2 only.")
+        summary, use = train_siglip(describer, gallery, out, seed), f"--set describer.head={out}"
+    else:
+        raise SetupError("Only the siglip and detectron2 describers can be trained.")
+    name = describer.spec()["use"]
+    lines = [f"{key.replace('_', ' ')}: {value}" for key, value in summary.items()]
+    options.emit(
+        {"trained": name, "data": str(data), "out": str(out), **summary},
+        "\n".join([f"Trained the {name} describer.", *lines, f"Use it with {use}"]),
+    )

@@ -1,0 +1,1 @@
+"""Measuring and training the object describer on SIMMC's crops and scenes."""

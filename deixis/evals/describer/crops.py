@@ -1,0 +1,60 @@
+"""Describing single crops with a describer that has not seen them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from deixis.core.scene import SceneObject
+from deixis.evals.describer.data import FOLDS, Crop
+from deixis.evals.runner import Record
+from deixis.tools.describers.base import Describer
+from deixis.tools.describers.head import Head, Label, group_of
+from deixis.tools.describers.siglip import SiglipDescriber
+
+
+def marks(described: SceneObject | Label, truth: Label) -> dict[str, bool]:
+    """What is right. A colour must be the catalogue's exactly: "grey" is not "light grey"."""
+    colour, kind = described.colours == truth.colours, described.kind == truth.kind
+    return {
+        "both": colour and kind,
+        "colour": colour,
+        "type": kind,
+        "description": described.description == truth.description,
+    }
+
+
+@dataclass
+class CropLabeller:
+    """The work of an evaluation on crops, split `by` "image" or "prefab"."""
+
+    describer: Describer
+    by: str
+    _folds: dict[int, Head] = field(default_factory=dict)
+
+    def __call__(self, crops: Sequence[Crop]) -> list[Record]:
+        return [
+            {"status": "answered", "prediction": each.description, "kind": each.kind}
+            | {"right": marks(each, crop.label)}
+            for crop, each in zip(crops, self._described(crops), strict=True)
+        ]
+
+    def _described(self, crops: Sequence[Crop]) -> Sequence[Any]:
+        pictures = [crop.open() for crop in crops]
+        if isinstance(self.describer, SiglipDescriber) and (head := self.describer.trained):
+            features = self.describer.embedder.embed_pictures(pictures)
+            return [
+                self._unseeing(head, crop).label([picture], vector[None])[0]
+                for crop, picture, vector in zip(crops, pictures, features, strict=True)
+            ]
+        return [self.describer.objects(each, [(0, 0, *each.size)])[0] for each in pictures]
+
+    def _unseeing(self, head: Head, crop: Crop) -> Head:
+        """The head itself for a crop of a new group, and otherwise the head without its fold."""
+        groups = head.images if self.by == "image" else head.prefabs
+        group = group_of(crop.image if self.by == "image" else crop.prefab)
+        if group not in groups:
+            return head
+        fold = group % FOLDS
+        if fold not in self._folds:
+            self._folds[fold] = head.without(groups % FOLDS == fold)
+        return self._folds[fold]

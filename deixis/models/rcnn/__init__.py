@@ -1,0 +1,1 @@
+"""Detectron2: building a model from a config, running it, and fine-tuning it."""

@@ -1,0 +1,1 @@
+"""The object describer: from a picture to the objects in it."""

@@ -1,0 +1,27 @@
+"""Boxes drawn on a picture."""
+
+from collections.abc import Iterable
+
+from PIL import ImageDraw
+
+from deixis.core.decision import Box
+from deixis.core.picture import Picture
+
+
+def outlined(picture: Picture, boxes: Iterable[tuple[Box | None, str]], colour: str) -> Picture:
+    """A copy of the picture with each box outlined, and its caption in its corner."""
+    image = picture.image.copy()
+    pen = ImageDraw.Draw(image)
+    width = max(1, max(picture.size) // 700)
+    for box, caption in boxes:
+        if box:
+            pen.rectangle(box, outline=colour, width=width)
+            pen.text(
+                (box[0] + 2 * width, box[1] + width),
+                caption,
+                "white",
+                font_size=6 + 4 * width,
+                stroke_width=1,
+                stroke_fill="black",
+            )
+    return Picture(image)

@@ -1,0 +1,159 @@
+"""A crop's colour, type and asset type in SIMMC's words, by kernel ridge regression.
+
+The fit is one linear solve, so a head is stored as its support vectors and solved when it is
+loaded. That lets an evaluation take any source image or prefab out of the shipped head exactly.
+"""
+
+import json
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from deixis.core.boxes import Floats
+from deixis.core.decision import Box
+from deixis.core.errors import SetupError, first_line
+from deixis.core.files import write_atomically
+from deixis.core.picture import Picture
+from deixis.core.scene import SceneObject
+from deixis.tools.describers.colours import histograms
+
+HEAD_FORMAT = 1
+HEAD_FILE = "head.safetensors"
+MAX_EXAMPLES = 4000
+RIDGE = 0.01
+# How much the distance between features, and between colour histograms, counts for each label.
+KERNELS = {"colour": (0.3, 0.3), "type": (0.3, 0.05), "asset": (0.3, 0.05)}
+
+
+class Label(NamedTuple):
+    """An object's looks in SIMMC's words: "red, white", "dress", "dress_hanging"."""
+
+    colour: str
+    type: str
+    asset: str
+
+    @staticmethod
+    def plain(colours: Sequence[str], kind: str) -> "Label":
+        """The label of an object that is in no catalogue."""
+        return Label(", ".join(colours), kind, kind)
+
+    def placed(self, box: Box, confidence: float, features: NDArray[Any]) -> SceneObject:
+        return SceneObject(
+            id=0,
+            description=self.description,
+            kind=self.kind,
+            colours=self.colours,
+            box=box,
+            confidence=round(confidence, 3),
+            features=features.astype(float).round(5).tolist(),
+        )
+
+    @property
+    def colours(self) -> list[str]:
+        return re.split(r", | and ", self.colour)
+
+    @property
+    def kind(self) -> str:
+        return in_words(self.type)
+
+    @property
+    def description(self) -> str:
+        return " ".join([*self.colours, in_words(self.asset)])
+
+
+def in_words(name: str) -> str:
+    """ "CoffeeTable" as "coffee table", and "tshirt_folded" as "t-shirt folded"."""
+    spaced = re.sub(r"_|, |(?<=[a-z])(?=[A-Z])", " ", name)
+    return spaced.lower().replace("tshirt", "t-shirt")
+
+
+def group_of(name: str) -> int:
+    """The number under which a head records an example's source image or prefab."""
+    return zlib.crc32(name.encode())
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    encoder: str
+    """What made the features. They mean nothing to any other model."""
+    features: NDArray[Any]
+    histograms: NDArray[Any]
+    labels: list[Label]
+    images: NDArray[np.uint32]
+    prefabs: NDArray[np.uint32]
+
+    def label(self, crops: Sequence[Picture], features: NDArray[Any]) -> list[Label]:
+        distances = self._distances(features, histograms(crops))
+        columns = [
+            names[(self._kernel(field, distances) @ weights).argmax(1)].tolist()
+            for field, (names, weights) in self._fitted.items()
+        ]
+        return [Label(*row) for row in zip(*columns, strict=True)]
+
+    def familiarity(self, features: NDArray[Any]) -> float:
+        """The cosine between a crop's features and the nearest example's."""
+        return float((self.features.astype(np.float32) @ features).max())
+
+    def without(self, dropped: NDArray[np.bool_]) -> "Head":
+        """The head that training would have made without some of the examples."""
+        kept = np.flatnonzero(~dropped)
+        arrays = {name: array[kept] for name, array in self._arrays().items()}
+        return replace(self, labels=[self.labels[at] for at in kept], **arrays)
+
+    def save(self, folder: Path) -> None:
+        about = {"format": HEAD_FORMAT, "encoder": self.encoder, "labels": self.labels}
+        write_atomically(folder / HEAD_FILE, save(self._arrays(), {"head": json.dumps(about)}))
+
+    @staticmethod
+    def load(folder: Path) -> "Head":
+        try:
+            with safe_open(folder / HEAD_FILE, "numpy") as file:
+                about = json.loads(file.metadata()["head"])
+                arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            if about["format"] <= HEAD_FORMAT:
+                labels = [Label(*row) for row in about["labels"]]
+                return Head(about["encoder"], labels=labels, **arrays)
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise SetupError(
+                f"{folder} holds no head from deixis train describer ({first_line(error)})."
+            ) from error
+        raise SetupError(
+            f"The head in {folder} is from a newer deixis: upgrade, or train it again."
+        )
+
+    def _arrays(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in ("features", "histograms", "images", "prefabs")
+        }
+
+    @cached_property
+    def _fitted(self) -> dict[str, tuple[NDArray[np.str_], Floats]]:
+        distances = self._distances(self.features, self.histograms)
+        fitted = {}
+        for field, column in zip(Label._fields, zip(*self.labels, strict=True), strict=True):
+            names, targets = np.unique(column, return_inverse=True)
+            kernel = self._kernel(field, distances) + RIDGE * np.eye(len(targets))
+            fitted[field] = names, np.linalg.solve(kernel, np.eye(len(names))[targets])
+        return fitted
+
+    def _distances(self, features: NDArray[Any], colours: NDArray[Any]) -> list[Floats]:
+        """Squared distances to the examples, in units of the mean between two examples."""
+        distances = []
+        for new, known in ((features, self.features), (colours, self.histograms)):
+            a, b = new.astype(np.float64), known.astype(np.float64)
+            squared = (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T
+            distances.append(squared / max(2 * b.var(0).sum(), 1e-3))
+        return distances
+
+    @staticmethod
+    def _kernel(field: str, distances: list[Floats]) -> Floats:
+        return np.exp(-np.tensordot(KERNELS[field], distances, 1))

@@ -1,0 +1,107 @@
+"""Naming what a crop shows with no training, by comparing it with phrases."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+from scipy.special import softmax
+
+from deixis.core.boxes import Floats
+from deixis.core.files import home, write_atomically
+from deixis.core.fingerprint import fingerprint
+from deixis.core.picture import Picture
+from deixis.models.embedders import SiglipEmbedder, Vectors
+from deixis.tools.describers.colours import COLOURS, main_colours
+
+VOCABULARY = Path(__file__).with_name("vocabulary.yaml")
+
+
+@cache
+def vocabulary() -> dict[str, Any]:
+    return dict(yaml.safe_load(VOCABULARY.read_text(encoding="utf-8")))
+
+
+@dataclass(frozen=True)
+class Look:
+    """What SigLIP makes of one crop."""
+
+    crop: Picture
+    features: Vectors
+    kinds: dict[str, float]
+    """The probability of each kind of object. The rest is that of background."""
+    hidden_clothing: float
+
+    @property
+    def kind(self) -> str:
+        return max(self.kinds, key=self.kinds.__getitem__)
+
+    @property
+    def probability(self) -> float:
+        return self.kinds[self.kind]
+
+    @property
+    def garment(self) -> str:
+        """Its likeliest kind, if it is clothing."""
+        return max(vocabulary()["clothing"], key=self.kinds.__getitem__)
+
+    @property
+    def clothing(self) -> float:
+        return sum(self.kinds[kind] for kind in vocabulary()["clothing"])
+
+
+class Namer:
+    """SigLIP with the vocabulary, widened by `further` kinds."""
+
+    def __init__(self, embedder: SiglipEmbedder, further: Sequence[str]) -> None:
+        self._embedder = embedder
+        words = vocabulary()
+        kinds = dict.fromkeys(further) | words["clothing"] | words["furniture"] | words["other"]
+        self._phrases = {kind: phrases or [f"a {kind}"] for kind, phrases in kinds.items()}
+
+    def looks(self, crops: Sequence[Picture]) -> list[Look]:
+        if not crops:
+            return []
+        features = self._embedder.embed_pictures(crops)
+        rest = [vocabulary()["hidden_clothing"], vocabulary()["background"]]
+        rows = self._choose(features, [*self._phrases.values(), *rest]).tolist()
+        return [
+            Look(crop, vector, dict(zip(self._phrases, row[:-2], strict=True)), row[-2])
+            for crop, vector, row in zip(crops, features, rows, strict=True)
+        ]
+
+    def shows_clothes(self, picture: Picture) -> bool:
+        """Whether the picture is of clothes on show, as opposed to worn or lying about."""
+        scenes = [vocabulary()["clothes_on_show"], vocabulary()["everyday"]]
+        return bool(self._choose(self._embedder.embed_pictures([picture]), scenes)[0, 0] > 0.5)
+
+    def colours(self, look: Look, kind: str) -> list[str]:
+        """An object's colours. A person's are those of their clothes."""
+        worn = kind == "person" or kind in vocabulary()["clothing"]
+        noun = "piece of clothing" if worn else "object"
+        opinion = self._choose(look.features[None], [[f"a {name} {noun}"] for name in COLOURS])
+        return main_colours(look.crop, opinion[0])
+
+    def _choose(self, features: Vectors, groups: Sequence[Sequence[str]]) -> Floats:
+        """For each row of features, the probability of each group of phrases."""
+        texts = self._embedded([f"a photo of {phrase}." for group in groups for phrase in group])
+        each = softmax(self._embedder.logits(features, texts).astype(np.float64), axis=1)
+        starts = np.cumsum([0, *map(len, groups[:-1])])
+        return np.add.reduceat(each, starts, axis=1)
+
+    def _embedded(self, texts: list[str]) -> Vectors:
+        # The vocabulary takes longer to embed than a photo takes to describe.
+        key = fingerprint([self._embedder, texts])
+        path = home() / "cache" / "phrases" / f"{key}.safetensors"
+        with suppress(OSError, SafetensorError):
+            return load_file(path)["vectors"]
+        vectors = self._embedder.embed_texts(texts)
+        with suppress(OSError):
+            write_atomically(path, save({"vectors": vectors}))
+        return vectors

@@ -1,0 +1,84 @@
+"""Where objects may be: a detector's boxes on the whole picture and on overlapping tiles of it."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from deixis.core.boxes import Floats, inside, iou, suppress
+from deixis.core.decision import Box
+from deixis.core.picture import Picture
+from deixis.models.detectors import Detections, Detector
+
+MAX_TILES_ALONG = 8
+# A box under this share of the picture's shorter side shows too little to be named.
+SMALLEST = 0.02
+
+
+@dataclass(frozen=True)
+class Proposal:
+    box: Box
+    label: str
+    """The detector's likeliest class."""
+    probability: float
+    support: float = 0.0
+    """How many boxes agree on this outline, each counted by the root of its objectness."""
+
+
+def detected(whole: Detections, threshold: float) -> list[Proposal]:
+    """The objects that the detector is sure of, each once."""
+    sure = whole.probabilities.max(1) >= threshold
+    boxes, probabilities = whole.boxes[sure], whole.probabilities[sure]
+    labels, scores = probabilities.argmax(1), probabilities.max(1)
+    overlap, nested = iou(boxes, boxes), inside(boxes, boxes)
+    # A child in front of a parent is nested too, but then the detector is sure of both.
+    part = (np.maximum(nested, nested.T) > 0.9) & (scores[:, None] < 0.97)
+    duplicates = (overlap > 0.85) | ((labels[:, None] == labels) & ((overlap > 0.55) | part))
+    return [
+        Proposal(_box(boxes[at]), whole.classes[labels[at]], float(scores[at]))
+        for at in suppress(scores, duplicates)
+    ]
+
+
+def tiles(size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
+    """Squares of two thirds of the shorter side, which overlap by over a third and cover it all."""
+    side = max(min(size) * 2 // 3, math.ceil(max(size) / MAX_TILES_ALONG))
+    starts = []
+    for length in size:
+        spare = max(length - side, 0)
+        count = min(math.ceil(spare / (0.62 * side)) + 1, MAX_TILES_ALONG)
+        starts.append([round(start) for start in np.linspace(0, spare, count)])
+    return [(x, y, min(x + side, size[0]), min(y + side, size[1])) for x, y in product(*starts)]
+
+
+def search(detector: Detector, picture: Picture, whole: Detections, side: int) -> list[Proposal]:
+    """Every distinct outline that the detector draws, whatever its class, best supported first."""
+    views = [((0, 0, *picture.size), whole)]
+    views += [(tile, detector.detect(picture.crop(tile), side)) for tile in tiles(picture.size)]
+    pooled_boxes, pooled_probabilities = [], []
+    for tile, found in views:
+        placed = found.boxes + np.tile(tile[:2], 2)
+        inner_edges = np.not_equal(tile, (0, 0, *picture.size))
+        cut = ((abs(placed - tile) < 0.005 * (tile[2] - tile[0])) & inner_edges).any(1)
+        large = (placed[:, 2:] - placed[:, :2]).min(1) >= max(SMALLEST * min(picture.size), 12)
+        pooled_boxes.append(placed[large & ~cut])
+        pooled_probabilities.append(found.probabilities[large & ~cut])
+    boxes, probabilities = np.vstack(pooled_boxes), np.vstack(pooled_probabilities)
+    overlap = iou(boxes, boxes)
+    votes = (overlap > 0.6) * np.sqrt(probabilities.sum(1) + 1e-9)
+    support = votes.sum(1)
+    return [
+        Proposal(
+            _box(votes[at] @ boxes / support[at]),
+            whole.classes[probabilities[at].argmax()],
+            float(probabilities[at].max()),
+            float(support[at]),
+        )
+        for at in suppress(support, overlap > 0.55)
+    ]
+
+
+def _box(corners: Floats) -> Box:
+    x0, y0, x1, y1 = (round(float(corner), 1) for corner in corners)
+    return x0, y0, x1, y1

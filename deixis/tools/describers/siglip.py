@@ -1,0 +1,111 @@
+"""The default describer: a detector draws the boxes and SigLIP says what is in them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field, NonNegativeInt
+
+from deixis.core.decision import Box
+from deixis.core.errors import SetupError
+from deixis.core.files import HEADS
+from deixis.core.picture import Picture
+from deixis.core.plugin import part
+from deixis.core.scene import SceneObject
+from deixis.models.detectors import Detector
+from deixis.models.embedders import SiglipEmbedder
+from deixis.tools.describers.base import Describer
+from deixis.tools.describers.head import Head, Label
+from deixis.tools.describers.naming import VOCABULARY, Namer, vocabulary
+from deixis.tools.describers.proposals import Proposal, detected, search
+from deixis.tools.describers.selection import (
+    Found,
+    Seen,
+    clothes_on_show,
+    everyday_objects,
+    in_boxes,
+    unexplained,
+)
+
+# The side to which the detector scales the whole picture, and a tile in each kind of picture.
+WHOLE_SIDE, CLOTHES_TILE_SIDE, EVERYDAY_TILE_SIDE = 800, 640, 448
+FAMILIAR = 0.93
+
+
+class SiglipDescriber(Describer):
+    """DETR's boxes, named by SigLIP. It also finds clothes and other things that COCO lacks."""
+
+    detector: Detector = part(Detector, "detr")
+    embedder: SiglipEmbedder = part(SiglipEmbedder, "siglip")
+    head: Path | None = HEADS / "describer"
+    """A folder from `deixis train describer`, used on pictures like those it was trained on.
+    With null, nothing trained on SIMMC is used."""
+    threshold: float = Field(default=0.8, gt=0, le=1)
+    """The probability from which the detector is believed without SigLIP's agreement."""
+    proposals: NonNegativeInt = 24
+    """How many further boxes SigLIP looks at in an everyday photo. With 0, tiles are skipped."""
+    clothes_proposals: NonNegativeInt = 180
+    """How many boxes it looks at in a picture of clothes on show."""
+    kinds: list[str] = []
+    """Further kinds of object to look for, such as "kettle"."""
+
+    def objects(self, picture: Picture, boxes: Sequence[Box] | None) -> list[SceneObject]:
+        head = self.trained
+        whole = self.detector.detect(picture, WHOLE_SIDE)
+        namer = Namer(self.embedder, [*whole.classes, *self.kinds])
+        sure = detected(whole, self.threshold)
+
+        def seen(proposals: Sequence[Proposal]) -> list[Seen]:
+            looks = namer.looks([picture.crop(each.box) for each in proposals])
+            return list(zip(proposals, looks, strict=True))
+
+        clothes = namer.shows_clothes(picture)
+        if boxes is not None:
+            looks = namer.looks([picture.crop(box) for box in boxes])
+            found = in_boxes(boxes, looks, sure, clothes)
+        elif clothes and self.clothes_proposals:
+            others = search(self.detector, picture, whole, CLOTHES_TILE_SIDE)
+            found = clothes_on_show(seen(sure), seen(others[: self.clothes_proposals]))
+        else:
+            others = (
+                search(self.detector, picture, whole, EVERYDAY_TILE_SIDE) if self.proposals else []
+            )
+            found = everyday_objects(seen(sure), seen(unexplained(others, sure)[: self.proposals]))
+        labels = _labels(head, found) if head else {}
+        return [
+            (labels.get(at) or Label.plain(namer.colours(each.look, each.kind), each.kind)).placed(
+                each.box, each.confidence, each.look.features
+            )
+            for at, each in enumerate(found)
+        ]
+
+    def identity(self) -> dict[str, Any]:
+        return {**super().identity(), "vocabulary": VOCABULARY}
+
+    @cached_property
+    def trained(self) -> Head | None:
+        head = Head.load(self.head) if self.head else None
+        if head and head.encoder != self.embedder.name:
+            raise SetupError(
+                f"The head in {self.head} was trained on {head.encoder}, not {self.embedder.name}: "
+                "train another with deixis train describer, or set describer.head=null."
+            )
+        return head
+
+
+def _labels(head: Head, found: Sequence[Found]) -> dict[int, Label]:
+    """The head's label for each thing that a shop sells, if the picture is of the head's own sort.
+
+    The head has learned one catalogue under one light, where "white" renders as dark grey. On any
+    other picture the plain colour names are better.
+    """
+    wares = {*vocabulary()["clothing"], *vocabulary()["furniture"]}
+    sold = {at: each.look for at, each in enumerate(found) if each.kind in wares}
+    # All blurs look alike, so only an object that is plainly seen can vouch for the picture.
+    plain = [look for look in sold.values() if max(look.clothing, look.probability) > 0.5]
+    if not any(head.familiarity(look.features) >= FAMILIAR for look in plain):
+        return {}
+    features = np.stack([look.features for look in sold.values()])
+    return dict(zip(sold, head.label([look.crop for look in sold.values()], features), strict=True))
