@@ -1,0 +1,2 @@
+# Crisis triage of posts.
+graph: triage

@@ -1,0 +1,143 @@
+# Harmless sentences that a post might be padded with, as templates: {a|b} is a choice, {NAME} a slot.
+# They are the negative examples of the sentence gate, and share no source with any perturbation generator.
+templates:
+- The sky above is {grey|heavy with clouds|a pale blue|slowly darkening}, and {the light is fading|the air feels still|a breeze moves through the trees}.
+- In the {background|distance|foreground|corner}, {there is|there stands|one can make out|you can see} {THING}.
+- '{THING} {can be seen|is visible|appears|stands out} {PLACE}.'
+- There {is|seems to be} {THING} {PLACE}, {along with|next to|not far from} {THING}.
+- '{PERSON} is {DOING} {PLACE}.'
+- '{PERSON} {DOING} {looks toward the camera|seems lost in thought|wears a serious expression|is smiling broadly}.'
+- '{PERSON}, dressed in {a dark coat|a plain shirt|a suit and tie|shorts and sandals|a bright vest}, is {DOING}.'
+- '{This|The} {VIEW} {shows|captures|depicts|features|presents|portrays|displays} {THING} {PLACE}.'
+- '{This|The} {VIEW} {shows|captures|depicts|features} {PERSON} {DOING}.'
+- '{In|Across|Throughout} {this|the} {VIEW}, {we see|we can observe|there is|I notice} {THING} and {THING}.'
+- '{It|This} is a {VIEW} of {THING}{| that was taken outdoors| seen from above| in close-up}.'
+- The {VIEW} {was|appears to have been|was probably} taken {during the day|at dusk|from a height|indoors|from across the road}.
+- The {VIEW} {highlights|conveys|illustrates|reflects|underscores|emphasizes|hints at} {IDEA}.
+- '{It|This|The scene|Such a sight|The moment} {is|serves as|stands as|offers} a {stark|powerful|sobering|vivid|poignant|gentle} {reminder of|testament to|symbol of|glimpse of} {IDEA}.'
+- '{Scenes|Moments|Days|Stories|Events} like {this|these} {remind us of|say a lot about|speak to|bring home} {IDEA}.'
+- '{It is hard not to think about|One cannot help noticing|It makes you reflect on|Few words can describe} {IDEA}.'
+- The {mood|atmosphere|overall feeling|setting|tone} {is|seems|feels|remains} {calm|somber|tense|cheerful|hopeful|chaotic|peaceful} and {quiet|serious|lively|uncertain|warm|busy}.
+- '{Many people|Onlookers|Those nearby|Locals|Viewers|Observers} {are|have been|will be} {talking about|following|watching|thinking about} {IDEA}.'
+- '{Everyone|The community|The whole region|The world} {continues to|will long|has come to} {reflect on|remember|talk about|appreciate} {IDEA}.'
+- '{Meanwhile|Nearby|Elsewhere|Further back|To one side|Behind them|Overhead}, {THING} {sits|stands|lies|rests|stretches} {PLACE}.'
+- '{THING} {fills|dominates|takes up|frames} {most of the view|the center|the left side|the frame}, {while|and} {THING} {is partly hidden|catches the light|adds some color}.'
+- The {colors|details|shapes|lines|letters|shadows} {are|look|appear} {bright|muted|sharp|faded|bold}, {which makes them easy to see|drawing the eye|giving a sense of depth}.
+- The {text|caption|headline|writing|label} {on|in|above|below} the {VIEW} {is written in|uses|is set in} {bold letters|a plain font|capital letters}.
+- The {post|message|caption|author|story} {is about|refers to|mentions|draws attention to|describes} {IDEA}.
+- '{He|She} {is|was|appears to be} {DOING}{| and wearing a hat| with a bag in one hand| beside a friend}.'
+- They {are|were|seem to be} {DOING}{| together| in a small group| and talking among themselves}.
+- The {area|street|ground|landscape|room|building|water|road|land} {is|looks|appears} {covered with|surrounded by|filled with|lined with|dotted with} {trees|debris|people|mud|boxes|clouds|smoke|houses|puddles}.
+- The {storm|hurricane|fire|flood|earthquake|weather|disaster} {has left its mark on|has changed|is a part of|has had a significant effect on|looms over} {the landscape|the area|daily life|the scene|the whole region}.
+- '{Overall|All in all|In short|Taken together|As always}, {the scene|the situation|what we see here|the view} {suggests|points to|speaks of|gives a sense of} {IDEA}.'
+- '{It is important|It is always good|It helps|It is worth taking a moment} to {keep in mind|consider|appreciate|think about} {IDEA}.'
+- '{Sunlight|Soft light|A grey haze|Rain|Mist|Smoke} {falls on|hangs over|drifts past|settles around} {THING}, {casting long shadows|softening the view|creating a striking contrast}.'
+- '{As|While} {the day goes on|evening approaches|the clouds roll by|time passes}, {PERSON} {keeps|carries on|goes on} {DOING}.'
+- '{THING} {PLACE}.'
+- '{PERSON} {DOING} {PLACE}.'
+slots:
+  THING:
+  - a row of houses
+  - a tall tree
+  - a parked car
+  - an old truck
+  - a wooden fence
+  - a pile of rubble
+  - a damaged building
+  - a flooded street
+  - a map of the coast
+  - a swirl of clouds
+  - a stack of boxes
+  - a sign with some writing
+  - a flag
+  - a small boat
+  - a table with several items
+  - a stretch of water
+  - a plume of smoke
+  - a line of hills
+  - a chart with many lines
+  - a poster
+  - a logo
+  - a dog
+  - a crowd of people
+  - a house with a broken roof
+  - a fallen branch
+  - a city skyline
+  - a plate of food
+  - a computer screen
+  - a field of grass
+  - a bottle of water
+  - a helicopter
+  - a storm over the ocean
+  - the outline of an island
+  PERSON:
+  - a man
+  - a woman
+  - a young child
+  - an older man
+  - a person
+  - a group of people
+  - a worker
+  - a volunteer
+  - a man with a beard
+  - a woman with long hair
+  - the speaker
+  - a soldier
+  - one of them
+  - the man
+  - the woman
+  DOING:
+  - standing
+  - walking slowly
+  - sitting on a chair
+  - holding a sign
+  - looking around
+  - posing for a photo
+  - carrying a box
+  - speaking into a microphone
+  - waiting in line
+  - working quietly
+  - pointing at something
+  - smiling
+  PLACE:
+  - in the background
+  - on the left
+  - on the right
+  - in the middle of the scene
+  - in front of a building
+  - under a cloudy sky
+  - at the edge of the road
+  - near the water
+  - against a plain wall
+  - in the distance
+  - at the top
+  - inside a large room
+  - among the trees
+  VIEW:
+  - photo
+  - photograph
+  - picture
+  - image
+  - shot
+  - scene
+  - view
+  - snapshot
+  - graphic
+  IDEA:
+  - the power of nature
+  - the importance of community
+  - how quickly things can change
+  - the scale of the event
+  - the resilience of ordinary people
+  - the impact of the storm
+  - the aftermath of the disaster
+  - the need to be prepared
+  - the beauty of everyday life
+  - a sense of unity and hope
+  - the challenges that lie ahead
+  - the seriousness of the situation
+  - the spirit of helping one another
+  - the extent of the destruction
+  - the long road to recovery
+  - what really matters
+  - the current state of affairs

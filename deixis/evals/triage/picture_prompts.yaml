@@ -1,0 +1,93 @@
+# What a picture of each category shows, following CrisisMMD's category definitions.
+# `deixis train humanitarian` embeds these; no picture was used to choose them.
+affected_individuals:
+  - people wading through deep flood water
+  - evacuees resting on cots in an emergency shelter
+  - an injured person lying on a stretcher after a disaster
+  - survivors crying beside the ruins of their home
+  - a homeless family sitting outside with their belongings after an earthquake
+  - bodies of victims covered with blankets
+  - displaced people in a camp of tents
+  - people stranded by a flood
+  - wounded patients in a crowded hospital
+  - a poster of a missing person
+  - mourners grieving for disaster victims
+infrastructure_and_utility_damage:
+  - a collapsed building and rubble after an earthquake
+  - houses destroyed by a hurricane
+  - a neighborhood burned to the ground by a wildfire
+  - a house on fire
+  - a flooded street with houses under water
+  - an aerial view of a flooded town
+  - an aerial view of destroyed homes
+  - downed power lines and broken utility poles
+  - a washed out road or a collapsed bridge
+  - a house with its roof torn off by a storm
+  - fallen trees and debris blocking a street after a storm
+  - cars submerged in flood water
+  - burned out or crushed cars
+  - boats wrecked by a hurricane
+  - the inside of a home damaged by a flood
+  - piles of debris outside damaged homes
+rescue_volunteering_or_donation_effort:
+  - volunteers packing boxes of donated supplies
+  - pallets of bottled water and food for disaster relief
+  - rescue workers searching through rubble
+  - rescuers in a boat saving people from a flood
+  - soldiers unloading relief supplies from an aircraft
+  - aid workers handing out food and water
+  - a flyer asking for donations for hurricane relief
+  - a poster for a disaster relief fundraiser or benefit concert
+  - people holding a giant donation check
+  - a group of volunteers in matching shirts
+  - a truck being loaded with donations
+  - Red Cross workers helping disaster victims
+  - firefighters and emergency crews at work
+  - utility crews repairing power lines
+  - volunteers cleaning up after a storm
+  - a medical team treating people in a relief clinic
+  - a pile of donated clothes and groceries
+other_relevant_information:
+  - a satellite image of a hurricane
+  - a weather forecast map showing the track of a hurricane
+  - a weather radar map of a storm
+  - a map of wildfires and evacuation zones
+  - a map of an earthquake's epicenter
+  - a chart with statistics about a disaster
+  - an infographic with hurricane safety tips
+  - a weather warning from the National Weather Service
+  - a television weather report
+  - a screenshot of a news article about a hurricane
+  - an official notice about storm closures
+  - a satellite image of wildfire smoke
+  - a wildfire burning on a hillside under smoke
+  - palm trees bending in hurricane winds
+not_humanitarian:
+  - a selfie
+  - a portrait of a person
+  - a funny meme
+  - a cartoon or a drawing
+  - a politician giving a speech
+  - Donald Trump
+  - a celebrity at an event
+  - a man in a suit talking on television
+  - an advertisement for a product
+  - a company logo
+  - a sports game
+  - a musician on stage or an album cover
+  - a plate of food or a drink
+  - a pet dog or cat
+  - a beautiful landscape or a beach on a sunny day
+  - a sunset
+  - an ordinary city street or building
+  - friends posing for a photo
+  - people at a meeting or a conference
+  - a screenshot of a chat or of social media
+  - an inspirational quote
+  - a scene from a movie or a video game
+  - a fashion model
+  - a flag
+  - a stock photo
+  - an everyday object in a room
+  - a car for sale
+  - flowers and plants in a garden

@@ -1,0 +1,126 @@
+"""Crisis triage: recall the author's history, decide informative or not, then the category."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Self, TypedDict, cast
+
+from langgraph.channels import UntrackedValue
+from langgraph.graph import END, START, StateGraph
+from pydantic import Field, model_validator
+
+from deixis.core.decision import Decision
+from deixis.core.errors import SetupError
+from deixis.core.plugin import part
+from deixis.core.post import Label, Post
+from deixis.graphs.base import Compiled, Graph
+from deixis.graphs.loop import LoopState, add_loop
+from deixis.memory.store import Store
+from deixis.tools import standing
+from deixis.tools.elimination import Eliminator
+from deixis.tools.reprediction import Repredictor
+from deixis.tools.scoring import Scorer
+from deixis.tools.triage.base import (
+    INFORMATIVENESS,
+    Classifier,
+    GivenInformativeness,
+    PostChoice,
+)
+from deixis.tools.triage.reading import earlier_posts, read_post, verdict
+
+
+class TriageInput(TypedDict, total=False):
+    text: str
+    images: Annotated[list[Any], UntrackedValue]
+    """Paths, bytes or PIL images."""
+    image: Annotated[Any, UntrackedValue]
+    """One picture, as the other graphs take it."""
+    author: str
+    id: str
+    time: Any
+    """A datetime or its text. Only posts from before it count as history."""
+    event: str
+    post: Annotated[Post, UntrackedValue]
+    """A whole post, in place of the keys above."""
+    earlier: Annotated[list[Post], UntrackedValue]
+    """Posts by the same author that the store may lack."""
+
+
+class TriageOutput(TypedDict, total=False):
+    decision: Decision
+    informative: bool | None
+    informative_probability: float | None
+    label: Label | None
+    """The outcome as a store keeps it. Like the two above, it is None if there is no answer."""
+    history: Annotated[list[Post], UntrackedValue]
+
+
+class TriageState(TriageInput, TriageOutput, LoopState):  # type: ignore[misc]
+    pass
+
+
+class Triage(Graph):
+    """Decide whether a post is informative and what kind of aid it concerns."""
+
+    classifier: Classifier = part(Classifier, "trained")
+    informativeness: Scorer | None = None
+    """Decides informative or not in the classifier's place: a history model, say."""
+    eliminator: Eliminator | None = part(Eliminator, "plausible")
+    repredictor: Repredictor | None = part(Repredictor, "mask")
+    store: Store | None = part(Store, "sql")
+    history: int = Field(default=20, ge=0, le=1000)
+    """How many of the author's latest posts to recall."""
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if self.informativeness:
+            self.informativeness.must_take(PostChoice)
+            if not self.classifier.uninformative_categories:
+                raise SetupError("informativeness needs a label that is listed as uninformative.")
+        if self._escalates and not (self.eliminator and self.repredictor):
+            raise SetupError("escalation needs an eliminator and a repredictor.")
+        return self
+
+    @property
+    def _escalates(self) -> bool:
+        return self.classifier.for_reprediction() is not self.classifier
+
+    def build(self) -> Compiled:
+        graph = StateGraph(TriageState, input_schema=TriageInput, output_schema=TriageOutput)
+        graph.add_node("recall", self._recall)
+        graph.add_node("inform", self._inform)
+        add_loop(
+            graph,
+            GivenInformativeness(classifier=self.classifier),
+            self.eliminator,
+            self.repredictor if self.classifier.repredicts or self._escalates else None,
+            # The second cut is what lets an escalated post come back as answered.
+            rounds=2 if self._escalates else 1,
+        )
+        graph.add_node("label", self._label)
+        graph.add_edge(START, "recall")
+        graph.add_edge("recall", "inform")
+        graph.add_conditional_edges(
+            "inform", lambda state: "score" if state["choice"] else "decide", ["score", "decide"]
+        )
+        graph.add_edge("decide", "label")
+        graph.add_edge("label", END)
+        return graph.compile(checkpointer=False, name="triage")
+
+    def _recall(self, state: TriageState) -> dict[str, Any]:
+        post = read_post(state)
+        history = earlier_posts(post, self.store, state.get("earlier") or (), self.history)
+        choice = PostChoice(
+            candidates=(), post=post, pictures=tuple(post.pictures()), history=tuple(history)
+        )
+        return {"choice": choice.among(self.classifier.categories), "history": history}
+
+    def _inform(self, state: TriageState) -> dict[str, Any]:
+        choice = cast(PostChoice, state["choice"])
+        if self.informativeness is None:
+            return {"choice": replace(choice, informative=self.classifier.informative(choice))}
+        first = standing.score(self.informativeness, choice.among(INFORMATIVENESS))
+        if first.failure:
+            return {"choice": None, "standing": first}
+        return {"choice": replace(choice, informative=float(first.scores.probabilities[0]))}
+
+    def _label(self, state: TriageState) -> dict[str, Any]:
+        return verdict(state["decision"], self.classifier.uninformative_categories)

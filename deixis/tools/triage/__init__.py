@@ -1,0 +1,1 @@
+"""Scoring a post: whether it is informative, and what kind of aid it concerns."""

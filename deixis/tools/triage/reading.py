@@ -1,0 +1,77 @@
+"""What comes before and after the choice: reading the post, recalling history, naming a label."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from deixis.core.decision import Decision
+from deixis.core.errors import UserError
+from deixis.core.post import Label, Post, author_key
+from deixis.core.times import parse_time
+from deixis.memory.store import Store
+
+NO_TIME = datetime.min.replace(tzinfo=UTC)
+
+
+def read_post(given: Mapping[str, Any]) -> Post:
+    """The post in a triage graph's input, without any label that it came with."""
+    post = given.get("post")
+    if post is not None and not isinstance(post, Post):
+        raise UserError(f"post must be a deixis.core.post.Post, not {type(post).__name__}.")
+    fields = vars(post) if post else given
+    if not isinstance(fields.get("text") or "", str):
+        raise UserError(f"A post's text is a string, not {type(fields['text']).__name__}.")
+    images: list[Any] = []
+    for value in (fields.get("images"), fields.get("image")):
+        images += value if isinstance(value, list | tuple) else [] if value is None else [value]
+    post = Post(
+        **{name: fields.get(name) or "" for name in ("id", "author", "text", "event")},
+        time=parse_time(fields["time"]) if fields.get("time") else None,
+        images=tuple(images),
+    )
+    if not post.text and not post.images:
+        raise UserError("The post is empty: give its text, its images or both.")
+    return post
+
+
+def earlier_posts(post: Post, store: Store | None, known: Iterable[Post], limit: int) -> list[Post]:
+    """The author's last `limit` posts before `post`, oldest first, from the store and `known`."""
+    if not post.author or not limit:
+        return []
+    # One more than needed, as a post with no time may itself be among them.
+    stored = store.history(post.author, post.time, limit + 1) if store else []
+    by_id = {other.id or at: other for at, other in enumerate([*stored, *known])}
+    earlier = [
+        other
+        for other in by_id.values()
+        if author_key(other.author) == author_key(post.author)
+        and not (post.id and other.id == post.id)
+        and (post.time is None or (other.time is not None and other.time < post.time))
+    ]
+    return sorted(earlier, key=lambda other: other.time or NO_TIME)[-limit:]
+
+
+def verdict(decision: Decision, uninformative: frozenset[str]) -> dict[str, Any]:
+    """What a decision among categories says of a post."""
+    if not decision.selected:
+        return {"informative": None, "informative_probability": None, "label": None}
+    category = str(decision.selected[0].id)
+    probabilities = {str(name): value for name, value in decision.probabilities.items()}
+    label = Label(
+        category=category,
+        informative=category not in uninformative,
+        status=decision.status,
+        probabilities=probabilities,
+    )
+    # Predicting again shares out the survivors' probability; it says nothing of the eliminated.
+    first = dict(zip(probabilities, decision.trace[0].probabilities, strict=True))
+    alive = {str(candidate.id) for candidate in decision.survivors}
+    share = sum(first[name] for name in alive) / sum(probabilities[name] for name in alive)
+    useless = sum(
+        probabilities[name] * share if name in alive else first[name] for name in uninformative
+    )
+    return {
+        "informative": label.informative,
+        "informative_probability": max(1 - useless, 0.0),
+        "label": label,
+    }
