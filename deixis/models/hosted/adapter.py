@@ -29,8 +29,8 @@ class LangChainModel(ChatModel):
         return self
 
     @property
-    def label(self) -> str:
-        return self.name or type(self.chat_model).__name__
+    def title(self) -> str:
+        return f"langchain:{self.name or type(self.chat_model).__name__}"
 
     @property
     def abilities(self) -> frozenset[Ability]:
@@ -54,12 +54,12 @@ class LangChainModel(ChatModel):
 
     def spec(self) -> dict[str, Any]:
         # The object itself may hold a key, in a header say.
-        return {**super().spec(), "chat_model": self.chat_model and f"<{self.label}>"}
+        return {**super().spec(), "chat_model": self.chat_model and f"<{self.title}>"}
 
     def identity(self) -> dict[str, Any]:
         # Its clients differ from run to run. Its plain fields and LangChain's own cache key don't.
         if not self.chat_model:
             return super().identity()
         plain = {k: v for k, v in self.chat_model if isinstance(v, str | int | float | list)}
-        settings = [self.label, plain, self.chat_model.asdict()]
+        settings = [self.title, plain, self.chat_model.asdict()]
         return {**super().identity(), "chat_model": settings}

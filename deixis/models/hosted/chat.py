@@ -9,7 +9,7 @@ from threading import RLock
 from typing import Any, ClassVar, Literal, TypeVar
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 from pydantic import Field, field_validator
 
@@ -78,11 +78,6 @@ class ChatModel(Model):
                 cls._holds_no_key(value)
         return options
 
-    @property
-    @abstractmethod
-    def label(self) -> str:
-        """What messages call this model."""
-
     @abstractmethod
     def connect(self) -> BaseChatModel:
         """Make the chat model. Called once, on first use."""
@@ -120,13 +115,13 @@ class ChatModel(Model):
     def _connection(self) -> Connection:
         workers = worker_count()
         limits = Limits(
-            self.label, self.concurrency, self.requests_per_minute, self.token_budget, workers or 1
+            self.title, self.concurrency, self.requests_per_minute, self.token_budget, workers or 1
         )
         if workers:
             # A worker is sent a new copy of the plugin for each part of a run.
             limits = _limits_of_this_worker.setdefault(fingerprint(self.spec()), limits)
         return Connection(
-            self.label, self.connect(), limits, self.key_name, self.retries, self.retry_wait
+            self.title, self.connect(), limits, self.key_name, self.retries, self.retry_wait
         )
 
     def generate(
@@ -161,12 +156,14 @@ class ChatModel(Model):
                 if model is self:
                     return self._score(prompt, count)
                 scores = model.score_letters([prompt], count)[0]
-                name = ":".join(filter(None, [model.spec()["use"], getattr(model, "name", "")]))
-                return replace(scores, basis=f"{scores.basis} from the fallback {name}")
+                return replace(scores, basis=f"{scores.basis} from the fallback {model.title}")
 
             return self._first_to_answer(by, self.fallbacks)
 
         return self._each(score, prompts)
+
+    def call_tools(self, prompt: Prompt, tools: Sequence[Any]) -> list[ToolCall]:
+        return self.converse(as_messages(prompt, self.longest_side), tools).tool_calls
 
     def converse(
         self, messages: list[BaseMessage], tools: Sequence[Any] = (), **binding: Any
@@ -218,7 +215,7 @@ class ChatModel(Model):
                 return scores(weights, "token_probabilities", reply)
             unsupported.add(LOGPROBS.words)
         if self.scoring == "token_probabilities":
-            raise SetupError(f"{self.label} gives no token probabilities: set scoring to auto.")
+            raise SetupError(f"{self.title} gives no token probabilities: set scoring to auto.")
         if self.scoring != "votes":
             schema = self.structure(letters.ratings_schema(count))
             reply = ask(letters.ratings_request(count), *schema, *self.sampling(0, 0))
@@ -236,9 +233,9 @@ class ChatModel(Model):
 
     def _unreadable(self, reply: AIMessage, wanted: str) -> NoAnswer:
         if cut_off(reply):
-            return NoAnswer("unparsable", f"The reply of {self.label} was cut off.")
+            return NoAnswer("unparsable", f"The reply of {self.title} was cut off.")
         said = f': "{self.connection.quote(reply.text)}"' if reply.text.strip() else ""
-        return NoAnswer("unparsable", f"{self.label} did not give {wanted}{said}.")
+        return NoAnswer("unparsable", f"{self.title} did not give {wanted}{said}.")
 
     def _first_to_answer(self, by: Callable[[Model], R], fallbacks: Sequence[Model]) -> R:
         *earlier, last = [self, *fallbacks]

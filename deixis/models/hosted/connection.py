@@ -41,7 +41,7 @@ class Extra(NamedTuple):
 
 @dataclass
 class Connection:
-    label: str
+    title: str
     chat_model: BaseChatModel
     limits: Limits
     key_name: str
@@ -72,7 +72,7 @@ class Connection:
             raise self._give_up(reply)
         self.failures_in_a_row = 0
         if reason := refusal(reply):
-            raise NoAnswer("refused", f"{self.label} refused ({self.quote(reason)}).")
+            raise NoAnswer("refused", f"{self.title} refused ({self.quote(reason)}).")
         return reply
 
     def quote(self, text: str) -> str:
@@ -120,16 +120,16 @@ class Connection:
         raise fault
 
     def _give_up(self, fault: Fault) -> DeixisError:
-        verdict = fault.verdict(self.label, self.key_name)
+        verdict = fault.verdict(self.title, self.key_name)
         if not (isinstance(verdict, NoAnswer) and fault.transient):
             return verdict
         self.failures_in_a_row += 1
         if fault.retry_after > LONGEST_WAIT:
             wait = f"{fault.retry_after:,.0f} seconds"
-            return Outage(f"{self.label} asks for a wait of {wait}: run again after that.")
+            return Outage(f"{self.title} asks for a wait of {wait}: run again after that.")
         if self.failures_in_a_row >= OUTAGE:
             return Outage(
-                f"{self.label} failed {OUTAGE} calls in a row ({fault.summary}): run again when "
+                f"{self.title} failed {OUTAGE} calls in a row ({fault.summary}): run again when "
                 "it is back."
             )
         return verdict

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from textwrap import shorten
@@ -32,10 +32,10 @@ class Fault(Exception):
     too_long: bool = False
 
     @classmethod
-    def of(cls, error: Exception, secrets: Iterable[str]) -> "Fault":
+    def of(cls, error: Exception, secrets: Sequence[str]) -> "Fault":
         causes = list(_causes(error))
         status = next((code for cause in causes if (code := _status(cause))), None)
-        text = redacted(str(error), secrets)
+        text = redacted(f"{error} {getattr(error, 'body', '')}", secrets)
         said = redacted(next(filter(None, map(_message, causes)), str(error)), secrets)
         # With no status, the request timed out, the connection broke or the reply was not JSON.
         passing = status is None or status in (408, 409, 429) or status >= 500
@@ -71,7 +71,7 @@ class Fault(Exception):
         return NoAnswer("failed", f"{model} failed ({self.summary}).")
 
 
-def redacted(text: str, secrets: Iterable[str]) -> str:
+def redacted(text: str, secrets: Sequence[str]) -> str:
     for secret in secrets:
         # A placeholder such as "x", given to a server that needs no key, would garble the text.
         text = text.replace(secret, "[key]") if len(secret) > 5 else text

@@ -62,12 +62,8 @@ class Provider(ChatModel):
     @model_validator(mode="after")
     def _can_be_scored_that_way(self) -> Self:
         if self.scoring == "token_probabilities" and self.provider != "openai":
-            raise ValueError(f"{self.label} gives no token probabilities: set scoring to auto")
+            raise ValueError(f"{self.title} gives no token probabilities: set scoring to auto")
         return self
-
-    @property
-    def label(self) -> str:
-        return f"{self.provider}:{self.name}"
 
     @property
     def key_name(self) -> str:
@@ -77,7 +73,7 @@ class Provider(ChatModel):
     def key(self) -> str:
         key = os.environ.get(self.key_name, "").strip()
         if not key:
-            raise SetupError(f"{self.label} needs a key: set {self.key_name} in the environment.")
+            raise SetupError(f"{self.title} needs a key: set {self.key_name} in the environment.")
         if not re.fullmatch(r"[!-~]+", key):
             raise SetupError(f"{self.key_name} holds a character that no key has: copy it again.")
         return key
@@ -89,13 +85,13 @@ class Provider(ChatModel):
         ours = {"model": self.name, "api_key": key, "timeout": self.timeout, "max_retries": 0}
         ours |= {"base_url": self.base_url, "disable_streaming": True}
         if taken := sorted(ours.keys() & self.options.keys()):
-            raise SetupError(f"{self.label}: options.{taken[0]} is set by deixis: remove it.")
+            raise SetupError(f"{self.title}: options.{taken[0]} is set by deixis: remove it.")
         try:
             made: BaseChatModel = integration(**self.options, **ours)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(["options", *map(str, first["loc"][:1])])
-            raise SetupError(f"{self.label}: {place}: {first['msg'].rstrip('.')}.") from None
+            raise SetupError(f"{self.title}: {place}: {first['msg'].rstrip('.')}.") from None
         return made
 
     def length(self, max_tokens: int) -> dict[str, Any]:
