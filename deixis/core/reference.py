@@ -3,18 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from deixis.core.choice import Choice
-from deixis.core.decision import Candidate
+from deixis.core.decision import Box, Candidate
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture
 from deixis.core.scene import Scene, SceneObject
 
 Id = int | str
 MAX_UTTERANCE = 4000
+
+
+class Referent(BaseModel):
+    """Something that can be talked about: an item in a shop, a post, an author."""
+
+    id: Id
+    description: str
+    box: Box | None = None
+    attributes: dict[str, Any] = {}
+    """What is known of it, as JSON values."""
 
 
 class Exchange(BaseModel):

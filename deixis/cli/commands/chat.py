@@ -1,0 +1,78 @@
+"""`deixis chat`: talk to an assistant, a line at a time."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from deixis.cli.options import Options, common_options, printable
+from deixis.core.errors import SetupError, UserError
+
+if TYPE_CHECKING:
+    from deixis.graphs.turn import Reply
+
+FILE = click.Path(path_type=Path)
+GOODBYES = frozenset({"quit", "exit", "/quit", "/exit"})
+
+
+@click.command()
+@click.argument("photo", type=FILE, required=False)
+@click.option("--scene", type=FILE, help="A SIMMC scene file, or what `describe --json` printed.")
+@click.option("--catalogue", "--catalog", type=FILE, help="A CSV or JSON file of items.")
+@click.option("--agent", metavar="NAME", help="shopping (the default) or crisis.")
+@click.option("--thread", metavar="ID", help="Save the conversation under this name, or resume it.")
+@common_options
+def command(
+    options: Options,
+    photo: Path | None,
+    scene: Path | None,
+    catalogue: Path | None,
+    agent: str | None,
+    thread: str | None,
+) -> None:
+    """Talk about a photo, a scene or a catalogue. With none of them, open the demo."""
+    from deixis.agents.base import Agent
+    from deixis.agents.conversation import Conversation
+
+    with options.configure(**({"agent": agent} if agent else {})) as config:
+        assistant = config.part("agent", Agent, "shopping")
+    conversation = Conversation(assistant, thread, image=photo, scene=scene, catalogue=catalogue)
+    if not options.json:
+        last = conversation.last
+        click.echo(printable(last.reply if last else conversation.greeting), err=True)
+        click.echo(f"(Ctrl-D ends this. To resume: --thread {conversation.thread})", err=True)
+    refused = False
+    for line in _lines():
+        try:
+            reply = conversation.send(line)
+        except SetupError:
+            raise
+        except UserError as error:
+            # Still one reply for the line, so that a script's answers stay in step.
+            refused = True
+            blank = {"reply": str(error), "asks": False, "referents": [], "candidates": []}
+            options.emit(blank, str(error))
+        else:
+            options.emit(_data(reply, conversation.thread), reply.reply)
+    if refused and not sys.stdin.isatty():
+        sys.exit(2)
+
+
+def _lines() -> Iterator[str]:
+    stdin = click.get_text_stream("stdin", errors="replace")
+    while True:
+        if stdin.isatty():
+            click.echo("> ", nl=False, err=True)
+        line = stdin.readline()
+        if not line or line.strip().lower() in GOODBYES:
+            return
+        if line.strip():
+            yield line
+
+
+def _data(reply: "Reply", thread: str) -> dict[str, Any]:
+    hidden = {"__all__": {"attributes"}}
+    exclude = {"referents": hidden, "candidates": hidden}
+    return {**reply.model_dump(mode="json", exclude=exclude, exclude_none=True), "thread": thread}

@@ -1,0 +1,96 @@
+"""Which of the things in view a phrase means: none, one or several."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated, Any, ClassVar, Self, TypedDict
+
+from langgraph.channels import UntrackedValue
+from langgraph.graph import END, START, StateGraph
+from pydantic import TypeAdapter, ValidationError, model_validator
+
+from deixis.core.choice import Choice
+from deixis.core.decision import Decision
+from deixis.core.errors import UserError
+from deixis.core.picture import Picture
+from deixis.core.plugin import part
+from deixis.core.reference import Exchange, Reference, SceneReference, checked_utterance
+from deixis.core.scene import Scene
+from deixis.graphs.base import Compiled, Graph
+from deixis.graphs.loop import LoopState, add_loop
+from deixis.tools.describers.base import Describer
+from deixis.tools.elimination import Eliminator
+from deixis.tools.referring.scorer import wanted_by
+from deixis.tools.scoring import Scorer
+
+
+class ResolveInput(TypedDict, total=False):
+    utterance: str
+    image: Annotated[Any, UntrackedValue]
+    """A path, bytes or a PIL image."""
+    scene: Annotated[Any, UntrackedValue]
+    """A `Scene`, in place of describing the image."""
+    earlier: Annotated[Any, UntrackedValue]
+    """The scenes that the dialogue has left."""
+    history: list[Any]
+    """An `Exchange`, or a dict of its fields, for each earlier turn."""
+    choice: Annotated[Choice, UntrackedValue]
+    """A finished `Reference`, in place of all the above."""
+
+
+class ResolveOutput(TypedDict):
+    decision: Decision
+
+
+class ResolveState(ResolveInput, total=False):
+    standing: Annotated[Any, UntrackedValue]
+    decision: Decision
+
+
+class Resolve(Graph):
+    """Describe a picture's objects, score them against a phrase, and keep those that fit."""
+
+    resolves: ClassVar[type[Reference]] = SceneReference
+    """A subclass may resolve other things, with a default scorer of its own."""
+
+    describer: Describer | None = part(Describer, "siglip")
+    coreference: Scorer = part(Scorer, "words")
+    eliminator: Eliminator = part(Eliminator, "threshold")
+
+    @model_validator(mode="after")
+    def _scores_references(self) -> Self:
+        self.coreference.must_take(self.resolves)
+        return self
+
+    def build(self) -> Compiled:
+        graph = StateGraph(ResolveState, input_schema=ResolveInput, output_schema=ResolveOutput)
+        graph.add_node("describe", partial(describe, self.describer))
+        add_loop(graph, self.coreference, self.eliminator)
+        graph.add_edge(START, "describe")
+        graph.add_edge("describe", "score")
+        graph.add_edge("decide", END)
+        return graph.compile(checkpointer=False, name="resolve")
+
+
+def describe(describer: Describer | None, state: Mapping[str, Any]) -> LoopState:
+    if "choice" in state:
+        return {"choice": state["choice"]}
+    utterance = checked_utterance(state.get("utterance"))
+    history = _read(state, "history", list[Exchange]) or []
+    earlier = _read(state, "earlier", list[Scene]) or []
+    picture = None if state.get("image") is None else Picture.open(state["image"])
+    scene = _read(state, "scene", Scene)
+    if scene is None:
+        if picture is None or describer is None:
+            raise UserError('Give an "image" to describe, or a "scene" that is described already.')
+        scene = describer.describe(picture)
+    wanted = wanted_by(utterance, [each for seen in (scene, *earlier) for each in seen.objects])
+    return {"choice": SceneReference.of(utterance, scene, history, earlier, picture, wanted)}
+
+
+def _read(state: Mapping[str, Any], key: str, shape: Any) -> Any:
+    try:
+        return None if state.get(key) is None else TypeAdapter(shape).validate_python(state[key])
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, (key, *problem["loc"])))
+        raise UserError(f"{place}: {problem['msg']}.") from error

@@ -1,0 +1,1 @@
+"""Working out which objects a phrase means, with no trained head."""

@@ -1,0 +1,118 @@
+"""A sentence as tokens, in which a name of several words or a price limit is one."""
+
+import math
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from deixis.tools.referring import lexicon
+from deixis.tools.referring.kinds import NOUNS
+from deixis.tools.words import folded, singular
+
+MAX_NAME = 12
+"""The most words in a name that is recognised as a whole."""
+
+_TOKEN = re.compile(
+    r"\w+n['\u2019]t\b|(?<=\w)['\u2019](?:s|d|ll|re|m|ve)\b|\d+(?:\.\d+)+|[^\W_]+|[,.;:?!]",
+    re.IGNORECASE,
+)
+_FIXED = frozenset({*lexicon.COLOURS, *lexicon.RANKINGS, *lexicon.RELATIONS})
+
+_UNIT = r"(?:dollars?|bucks|euros?|pounds?|quid|usd|eur|gbp|[$€£¥])"
+_NUMBER = r"\d{1,9}(?:,\d{3})*(?:[.,]\d\d?)?(?!\d)"
+_AMOUNT = rf"[$€£¥]? ?({_NUMBER})(?: ?{_UNIT})?(?: ?stars?)?"
+_BELOW = "under|below|less than|cheaper than|lower than|<"
+_ABOVE = "over|above|more than|more expensive than|higher than|better than|greater than|>"
+_MOST = (
+    r"at most|up to|no more than|not more than|not over|max(?:imum)?(?: of)?|within|"
+    r"budget (?:of|is)|only have"
+)
+_LEAD = r"(?:(?:rated|(?:a )?ratings?(?: of)?) )?"
+_LIMITS = {
+    "range": rf"(?:between|from) {_AMOUNT} ?(?:and|to|-) ?{_AMOUNT}|[$€£¥]({_NUMBER}) ?(?:to|-) ?{_AMOUNT}",
+    "most": rf"(?:{_MOST}) {_AMOUNT}|{_AMOUNT} (?:or (?:less|under|below|cheaper)|max|budget)",
+    "least": rf"(?:at least|no less than) {_AMOUNT}|{_AMOUNT}(?: (?:or (?:more|over|above|higher|better)|and (?:up|above))|\+)(?: stars?)?",
+    "below": rf"(?:{_BELOW}) ?{_AMOUNT}",
+    "above": rf"(?:{_ABOVE}) ?{_AMOUNT}",
+    "near": rf"(?:around|roughly|approximately) {_AMOUNT}",
+    "equal": rf"[$€£¥]({_NUMBER})|({_NUMBER}) ?{_UNIT}",
+}
+_LIMIT = re.compile(
+    rf"(?<![\w.]){_LEAD}(?:" + "|".join(f"(?P<{k}>{v})" for k, v in _LIMITS.items()) + r")(?!\w)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The values, ends included, that a price or a rating may have."""
+
+    attribute: str
+    low: float = -math.inf
+    high: float = math.inf
+
+
+@dataclass(frozen=True)
+class Token:
+    word: str
+    start: int
+    end: int
+    is_name: bool = False
+    limit: Limit | None = None
+
+
+def tokenise(text: str, names: Container[str] = ()) -> list[Token]:
+    """`names` are matched whole, and are spelled as `spelling` gives them."""
+    plain = [Token(folded(found[0]), *found.span()) for found in _TOKEN.finditer(text)]
+    limits = {found.start(): found for found in _LIMIT.finditer(text)}
+    return list(_fused(plain, names, limits))
+
+
+def spelling(name: str) -> str:
+    return " ".join(word for word in map(folded, _TOKEN.findall(name)) if word not in ",.;:?!")
+
+
+def stem(word: str) -> str:
+    return " ".join(map(singular, word.split()))
+
+
+def _fused(
+    plain: list[Token], names: Container[str], limits: dict[int, re.Match[str]]
+) -> Iterator[Token]:
+    at = 0
+    while at < len(plain):
+        token, size = plain[at], 1
+        for length in range(min(MAX_NAME, len(plain) - at), 1, -1):
+            span = plain[at : at + length]
+            words = " ".join(each.word for each in span if each.word not in ",.:")
+            if span[0].word in ",.:" or span[-1].word in ",.:":
+                continue
+            known = length <= 3 and (words in _FIXED or stem(words) in NOUNS)
+            if known or words in names:
+                token, size = Token(words, span[0].start, span[-1].end, not known), length
+                break
+        # A currency sign is no token, so a limit may start just before its first one.
+        found = next(filter(None, (limits.get(token.start - back) for back in range(3))), None)
+        if found and not token.is_name:
+            token = Token("<limit>", *found.span(), limit=_limit(found))
+            size = sum(each.start < found.end() for each in plain[at:])
+        yield token
+        at += max(size, 1)
+
+
+def _limit(found: re.Match[str]) -> Limit:
+    amounts = [
+        float(re.sub(r",(?=\d{3})", "", number).replace(",", "."))
+        for number in re.findall(_NUMBER, found[0])
+    ]
+    low, high = min(amounts), max(amounts)
+    ends = {
+        "range": (low, high),
+        "most": (-math.inf, high),
+        "least": (low, math.inf),
+        "below": (-math.inf, high - 1e-6),
+        "above": (low + 1e-6, math.inf),
+        "near": (0.8 * low, 1.2 * high),
+        "equal": (low - 0.011, high + 0.999),
+    }[next(kind for kind in _LIMITS if found[kind])]
+    return Limit("rating" if re.search("rat|star", found[0].lower()) else "price", *ends)
