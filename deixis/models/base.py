@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
-from typing import ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,10 @@ from deixis.core.choice import Scores
 from deixis.core.errors import Failure, SetupError
 from deixis.core.picture import Picture
 from deixis.core.plugin import Plugin
+
+if TYPE_CHECKING:
+    from langchain_core.messages import ToolCall
+    from langchain_core.tools import BaseTool
 
 LETTERS = ascii_uppercase
 
@@ -87,6 +91,10 @@ class Model(Plugin):
     def likelihood(self, pairs: Sequence[tuple[Prompt, str]]) -> list[NDArray[np.float64]]:
         """The log-probability of each token of a text, as the reply to its prompt."""
         raise SetupError("This model cannot score given text.")
+
+    def call_tools(self, prompt: Prompt, tools: Sequence["BaseTool"]) -> list["ToolCall"]:
+        """The calls that the model wants in one round: none if it answers in prose."""
+        raise SetupError("This model cannot call tools.")
 
     def need(self, ability: Ability, method: str) -> None:
         """Refuse a method that this model cannot serve. Call it from the method's validator."""

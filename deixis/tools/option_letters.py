@@ -45,7 +45,9 @@ class LetterScorer(OptionScorer):
         listings = [options[shift:] + options[:shift] for shift in shifts]
         if debias == "prior":
             listings.append([NO_CONTENT] * count)
-        scores = self.model.score_letters([_prompt(choice, shown) for shown in listings], count)
+        scores = self.model.score_letters(
+            [lettered_prompt(choice, shown) for shown in listings], count
+        )
         in_given_order = [np.roll(scores[at].probabilities, by) for at, by in enumerate(shifts)]
         probabilities = np.mean(in_given_order, axis=0)
         if debias == "prior":
@@ -53,7 +55,9 @@ class LetterScorer(OptionScorer):
         return Scores(probabilities / probabilities.sum(), scores[0].basis, source)
 
 
-def _prompt(question: Question, options: Sequence[str]) -> Prompt:
+def lettered_prompt(question: Question, options: Sequence[str]) -> Prompt:
+    """The question with `options` listed under letters, after its examples."""
+
     def solved(example: Question, answer: int) -> tuple[str, str]:
         return _listing(example, example.options), LETTERS[answer]
 

@@ -43,7 +43,7 @@ class Experiment:
                 graph = self.graphs[cell.name] = config.part("graph", Choose, "choose")
                 self.executor = config.part("executor", Executor, "local")
                 config.part("experiment", Grid, "grid")
-            # The default is measured as it ships. Conformal elimination that was asked for is fitted.
+            # The default is measured as it ships; a conformal step that was asked for is fitted.
             asked = "eliminator" in config.values
             if asked and isinstance(graph.eliminator, Conformal) and not graph.eliminator.fit:
                 self.to_fit.append(cell.name)

@@ -155,7 +155,8 @@ def _answer_reading(path: Path, rows: list[Row]) -> str:
         return "answer_index"
     if most and most == next_most and found[best] != found[second]:
         raise UserError(
-            f'{path}: the answers can be read in two ways. Rename that column "{best}" or "{second}".'
+            f"{path}: the answers can be read in two ways. "
+            f'Rename that column "{best}" or "{second}".'
         )
     return best
 

@@ -100,9 +100,10 @@ class LocalModel(Model):
     @contextmanager
     def running(self) -> Iterator["Engine"]:
         """The process's one copy of the model, for one thread at a time."""
+        engine, lock = _load(self.name, self.revision, self.device, self.precision, self.tiles)
+
         import torch
 
-        engine, lock = _load(self.name, self.revision, self.device, self.precision, self.tiles)
         with lock, torch.inference_mode():
             yield engine
 
@@ -118,6 +119,8 @@ def _family(folder: Path) -> str:
 def _load(
     name: str, revision: str | None, device: str, precision: Precision, tiles: bool
 ) -> tuple["Engine", threading.Lock]:
+    snapshot(name, revision)  # A wrong name fails here, ahead of the slow imports.
+
     from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING as VISION_LANGUAGE
     from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 

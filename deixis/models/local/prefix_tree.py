@@ -7,7 +7,7 @@ only its ancestors. Tokens of recent calls stay in the tree with their keys and 
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from cachetools import LRUCache
@@ -20,16 +20,23 @@ from deixis.models.base import Prompt, Reply
 from deixis.models.local.engine import Engine, Row
 from deixis.models.local.prompting import Prompting
 
-FAMILIES = frozenset({"idefics2", "idefics3", "smolvlm", "llava"})
+FAMILIES = frozenset({"idefics2", "idefics3", "llava"})
 """Plain causal decoders that take a picture as embeddings in place of placeholder tokens."""
 
-TREE_BYTES = 192 * 2**20
-PICTURE_BYTES = 64 * 2**20
+TREE_BYTES = 128 * 2**20
+PICTURES_KEPT = 64
 PASS_TOKENS = 768
 """Attention grows with the square of a pass's length, so a pass takes no more rows after this."""
 
-Token = int | tuple[Picture, int]
-"""A token's id, or a picture and the index of one of its embeddings."""
+
+class Patch(NamedTuple):
+    """One of the embeddings that stand for a picture."""
+
+    key: tuple[str, int]
+    embedding: torch.Tensor
+
+
+Token = int | Patch
 
 
 @dataclass(eq=False, slots=True)
@@ -46,7 +53,7 @@ class PrefixTreeEngine(Engine):
         self.prompting = prompting
         # Logits in bfloat16 come in steps of 1/8, coarse enough to tie two options.
         self._head = model.get_output_embeddings().weight.float()
-        self._features: LRUCache[str, torch.Tensor] = LRUCache(PICTURE_BYTES, lambda f: f.nbytes)
+        self._features: LRUCache[str, torch.Tensor] = LRUCache(PICTURES_KEPT)
         self._forget()
 
     def log_probabilities(self, rows: Sequence[Row], batch_size: int) -> Iterator[torch.Tensor]:
@@ -85,20 +92,23 @@ class PrefixTreeEngine(Engine):
         }
         return self._write(prompts, inputs, 0, max_tokens, temperature, seed)
 
+    def clear(self) -> None:
+        """Drop every cached picture and token."""
+        self._features.clear()
+        self._forget()
+
     def _forget(self) -> None:
-        # Freed from the root, a long branch would overflow the C stack.
-        pending = [self._root] if hasattr(self, "_root") else []
-        while pending:
-            node = pending.pop()
-            pending += node.children.values()
-            node.children = {}
-        self._root: Node = Node(-1)
+        self._root = Node(-1)
         self._bytes = 0
 
     def _tokens(self, prompt: Prompt, room: int) -> list[Token]:
         ids = self.prompting.encode(prompt, room)["input_ids"][0].tolist()
         placeholder = self.model.config.image_token_id
-        slots = [(p, at) for p in prompt.pictures for at in range(len(self._encoded(p)))]
+        slots = [
+            Patch((picture.digest, at), embedding)
+            for picture in prompt.pictures
+            for at, embedding in enumerate(self._encoded(picture))
+        ]
         assert len(slots) == ids.count(placeholder), "the processor and the encoder disagree"
         filling = iter(slots)
         return [next(filling) if token == placeholder else token for token in ids]
@@ -117,14 +127,14 @@ class PrefixTreeEngine(Engine):
         embedded = self.model.get_input_embeddings()(torch.tensor(ids, device=self.model.device))
         for at, token in enumerate(tokens):
             if not isinstance(token, int):
-                embedded[at] = self._encoded(token[0])[token[1]]
+                embedded[at] = token.embedding
         return embedded
 
     def _grow(self, tokens: Sequence[Token], new: dict[Node, Token]) -> list[Node]:
         """The nodes along `tokens`. Those that the tree lacked are added to it and to `new`."""
         node, path = self._root, []
         for token in tokens:
-            key = token if isinstance(token, int) else (token[0].digest, token[1])
+            key = token if isinstance(token, int) else token.key
             if key not in node.children:
                 node.children[key] = Node(node.position + 1)
                 new[node.children[key]] = token

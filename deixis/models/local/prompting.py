@@ -40,7 +40,7 @@ class Prompting:
         pictures = prompt.pictures
         if len(pictures) > 1 and self.family in ONE_PICTURE:
             raise UserError(f"A {self.family} model takes one picture, not {len(pictures)}.")
-        if not pictures and not self.chats:
+        if not pictures and self.family in {*ONE_PICTURE, "paligemma"}:
             # These families were never trained without a picture, and some cannot run so.
             pictures = [Picture(Image.new("RGB", (64, 64), "white"))]
         text = self._chat(prompt) if self.chats else self._plain(prompt, len(pictures))

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+import torch
+import transformers as tf
+from PIL import Image
+
+import deixis
+from deixis.core.errors import SetupError, UserError
+from deixis.core.picture import Picture
+from deixis.models.base import Prompt
+from deixis.models.local.model import LocalModel
+from tests.models import tiny_architectures
+
+OPTIONS = ["a cat", "two very large dogs on a lawn", "yes"]
+
+
+def noise(seed):
+    pixels = np.random.default_rng(seed).integers(0, 255, (40, 56, 3), np.uint8)
+    return Picture.open(Image.fromarray(pixels))
+
+
+@pytest.fixture(scope="module", params=tiny_architectures.ARCHITECTURES)
+def model(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    tiny_architectures.save(request.param, folder)
+    return LocalModel(name=str(folder), precision="float32", device="cpu")
+
+
+@pytest.fixture(scope="module")
+def plain(model):
+    """A second copy, which no cache or fast path has touched."""
+    return tf.AutoModelForImageTextToText.from_pretrained(model.name).eval()
+
+
+def own_loss(model, plain, prompt, text):
+    with model.running() as engine:
+        inputs = engine.prompting.encode(prompt)
+        reply = torch.tensor([engine.prompting.reply_ids(prompt, text)])
+        if engine.prompting.encoder_decoder:
+            return plain(**inputs, labels=reply).loss.item()
+        labels = torch.cat([torch.full_like(inputs["input_ids"], -100), reply], dim=1)
+        inputs["input_ids"] = torch.cat([inputs["input_ids"], reply], dim=1)
+        for key in {"attention_mask", "token_type_ids"} & inputs.keys():
+            inputs[key] = torch.cat([inputs[key], torch.ones_like(reply)], dim=1)
+        return plain(**inputs, labels=labels).loss.item()
+
+
+def test_likelihood_of_batched_options_is_the_models_own_loss(model, plain):
+    prompts = [Prompt.of("What is this?", [noise(0)]), Prompt.of("And what is it?", [noise(0)])]
+    pairs = [
+        (prompt, option) for prompt in [*prompts, Prompt.of("No picture?")] for option in OPTIONS
+    ]
+    expected = [-own_loss(model, plain, *pair) for pair in pairs]
+    assert [tokens.mean() for tokens in model.likelihood(pairs)] == pytest.approx(
+        expected, abs=2e-4
+    )
+
+
+def test_letters_are_scored_as_the_first_token_of_the_reply(model, plain):
+    prompt = Prompt.of("Which?\nA. cat\nB. dog", [noise(0)], lead="Answer:")
+    expected = np.exp([-own_loss(model, plain, prompt, letter) for letter in "AB"])
+    found = model.score_letters([prompt], 2)[0].probabilities
+    assert found == pytest.approx(expected / expected.sum(), abs=2e-4)
+
+
+def test_another_picture_changes_the_scores(model):
+    pairs = [(Prompt.of("What is this?", [noise(seed)]), OPTIONS[1]) for seed in (1, 2, 1)]
+    first, other, again = model.likelihood(pairs)
+    assert np.abs(first - other).max() > 1e-3
+    assert again == pytest.approx(first, abs=1e-5)
+
+
+def test_generation_is_the_models_own(model, plain):
+    prompts = [
+        Prompt.of("Describe it.", [noise(0)]),
+        Prompt.of("Say much more than that.", [noise(3)]),
+    ]
+    for prompt, reply in zip(prompts, model.generate(prompts, max_tokens=4), strict=True):
+        with model.running() as engine:
+            written = plain.generate(**engine.prompting.encode(prompt), max_new_tokens=4)
+            decoded = engine.prompting.tokenizer.decode(written[0, -4:], skip_special_tokens=True)
+        assert reply.text == decoded.strip()
+
+
+@pytest.mark.parametrize("scorer", ["mcp", "lm", "avg", "calibration", "channel"])
+def test_every_method_runs_as_the_elimination_step(model, scorer):
+    graph = deixis.load("poe", model=model, scorer=scorer)
+    decision = graph.invoke({"image": noise(0), "question": "What?", "options": OPTIONS})[
+        "decision"
+    ]
+    assert [step.name for step in decision.trace] == ["score", "eliminate", "repredict"]
+    assert decision.selected[0] in decision.survivors
+
+
+def test_several_pictures_work_or_are_refused(model, plain):
+    prompt = Prompt.of("Alike?", [noise(0), noise(1)])
+    if plain.config.model_type in ("blip-2", "instructblip", "git"):
+        with pytest.raises(SetupError, match="several pictures"):
+            model.need("several_pictures", "few-shot")
+        with pytest.raises(UserError, match="takes one picture, not 2"):
+            model.likelihood([(prompt, "yes")])
+    else:
+        expected = -own_loss(model, plain, prompt, "yes")
+        assert model.likelihood([(prompt, "yes")])[0].mean() == pytest.approx(expected, abs=2e-4)
