@@ -51,6 +51,8 @@ class Post:
     event: str = ""
     label: Label | None = None
     """The weightiest label that it has. This is an answer, so never an input to a model."""
+    origin: str = field(default="", compare=False, repr=False)
+    """The file and line that it was read from, for messages."""
 
     def __post_init__(self) -> None:
         for name in ("id", "author", "text", "event"):

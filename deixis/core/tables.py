@@ -38,9 +38,13 @@ class Row:
     extra: dict[str, Any]
     """The other columns, under the file's own names, in the file's order."""
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}, line {self.line}"
+
     def error(self, problem: str) -> UserError:
         """An error that gives this row's place. `problem` is a clause with no full stop."""
-        return UserError(f"{self.path}, line {self.line}: {problem.rstrip('.')}.")
+        return UserError(f"{self.place}: {problem.rstrip('.')}.")
 
     def text(self, name: str) -> str:
         return as_text(self.cells.get(name))

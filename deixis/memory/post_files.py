@@ -69,6 +69,14 @@ def same_post(one: Post, other: Post) -> bool:
     return all(a.split() == b.split() or not a or not b for a, b in pairs)
 
 
+def problem_with(post: Post, problem: str) -> UserError:
+    return UserError(f"{post.origin or f'Post {post.id}'}: {problem.rstrip('.')}.")
+
+
+def id_taken(post: Post) -> UserError:
+    return problem_with(post, f'a different post already has the id "{post.id}"')
+
+
 @dataclass(frozen=True)
 class PostFile:
     """Iterate over it to stream the posts. Rows that share an id are one post's pictures."""
@@ -82,11 +90,8 @@ class PostFile:
     """Hears of each picture that is missing from a post that is kept for the rest of it."""
 
     def __iter__(self) -> Iterator[Post]:
-        return (post for _, post in self.with_rows())
-
-    def with_rows(self) -> Iterator[tuple[Row, Post]]:
-        """Each post with its first row. Only neighbouring rows are joined."""
-        held: tuple[Row, Post] | None = None
+        """Only neighbouring rows are joined here. `read` and a store join the rest."""
+        held: Post | None = None
         for row in self._rows(self.on_error):
             try:
                 post = self._post(row)
@@ -96,27 +101,26 @@ class PostFile:
                     "date in the file settles it: pass --day-first or --month-first"
                 ) from None
             except UserError as error:
-                placed = str(error).startswith(str(row.path))
-                self._report(error if placed else row.error(str(error)))
+                self._report(error if str(error).startswith(row.place) else row.error(str(error)))
                 continue
-            if held and held[1].id == post.id and same_post(held[1], post):
-                held = held[0], _joined(held[1], post)
+            if held and held.id == post.id and same_post(held, post):
+                held = _joined(held, post)
                 continue
             if held:
                 yield held
-            held = row, post
+            held = post
         if held:
             yield held
 
     def read(self) -> list[Post]:
         """Every post once, in the file's order."""
         posts: dict[str, Post] = {}
-        for row, post in self.with_rows():
+        for post in self:
             first = posts.setdefault(post.id, post)
             if same_post(first, post):
                 posts[post.id] = _joined(first, post)
             else:
-                self._report(row.error(f'an earlier, different post has the id "{post.id}"'))
+                self._report(id_taken(post))
         return list(posts.values())
 
     def _report(self, error: UserError) -> None:
@@ -137,8 +141,8 @@ class PostFile:
     def _post(self, row: Row) -> Post:
         id, text = row.id("id"), row.text("text")
         author, time, event = row.id("author"), self._time(row), row.given("event")
-        if "image_id" in row.extra and not author:
-            author, time = self._crisismmd_authors.get(id, (author, time))
+        if "image_id" in row.extra and not author and (known := self._crisismmd_authors.get(id)):
+            author, time = known.id("author"), self._time(known)
         if not event and row.path.stem.endswith("_final_data"):
             event = row.path.stem.removesuffix("_final_data")
         images, problems = [], []
@@ -153,8 +157,9 @@ class PostFile:
             text = ""
         if not text and not images:
             raise row.error(problems[0] if problems else "it has neither text nor a picture")
-        for problem in problems if self.on_warning else ():
-            self.on_warning(row.error(f"{problem}; the post is read without it"))  # type: ignore[misc]
+        if self.on_warning:
+            for problem in problems:
+                self.on_warning(row.error(f"{problem}; the post is read without it"))
         label = None
         if category := MERGED.get(column_key(row.given("category"))):
             informative = category != "not_humanitarian"
@@ -168,6 +173,7 @@ class PostFile:
                 images=tuple(images),
                 event=event,
                 label=label,
+                origin=row.place,
             )
         )
 
@@ -209,11 +215,11 @@ class PostFile:
         return orders.pop() if len(orders) == 1 else None
 
     @cached_property
-    def _crisismmd_authors(self) -> dict[str, tuple[str, datetime | None]]:
+    def _crisismmd_authors(self) -> dict[str, Row]:
         near = [folder / "authors.csv" for folder in (self.path, *self.path.absolute().parents[:2])]
         file = next((each for each in near if each.is_file()), None)
         rows = read_table(file, COLUMNS, ["id", "author"]) if file else ()
-        return {row.id("id"): (row.id("author"), self._time(row)) for row in rows}
+        return {row.id("id"): row for row in rows}
 
 
 def _joined(first: Post, later: Post) -> Post:

@@ -4,13 +4,16 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
 from deixis.core.picture import PictureSource
 from deixis.core.plugin import Plugin
 from deixis.core.post import Label, Post, Source
+
+if TYPE_CHECKING:
+    from deixis.memory.retriever import PostRetriever
 
 Facet = Literal["category", "event", "author", "status"]
 
@@ -32,6 +35,8 @@ class Filter:
     source: Source | None = None
     """Who gave the label that counts: `person` gives the corrections."""
     pictured: bool | None = None
+    containing: str | None = None
+    """Letters that the text holds, in any letter case."""
 
 
 EVERYTHING = Filter()
@@ -47,6 +52,9 @@ class Hit:
     duplicates: tuple[str, ...] = ()
     """The ids of the others in its group that the search came across."""
 
+    def summary(self) -> dict[str, Any]:
+        return self.post.summary() | {"score": self.score, "duplicates": list(self.duplicates)}
+
 
 @dataclass
 class Added:
@@ -56,6 +64,9 @@ class Added:
     known: int = 0
     """Posts that the store already had."""
     problems: list[UserError] = field(default_factory=list)
+    """Why each post that was left out was."""
+    warnings: list[UserError] = field(default_factory=list)
+    """The pictures that could not be read, of posts that were kept without them."""
 
 
 class Store(Plugin):
@@ -132,3 +143,9 @@ class Store(Plugin):
     def corrections(self) -> list[Post]:
         """The posts that a person has labelled, for training."""
         return list(self.posts(Filter(source="person")))
+
+    def as_retriever(self, k: int = 4, where: Filter = EVERYTHING) -> "PostRetriever":
+        """This store's `search` as a LangChain retriever."""
+        from deixis.memory.retriever import PostRetriever
+
+        return PostRetriever(store=self, k=k, where=where)

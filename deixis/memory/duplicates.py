@@ -1,0 +1,106 @@
+"""Telling when two posts say the same thing."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from deixis.core.picture import Picture
+from deixis.core.post import Post, author_key
+
+RETWEET = re.compile(r"(?i)^(?:(?:RT|MT)\s+@([\w.-]+)\s*:?\s*)+")
+LINK = re.compile(r"https?://\S*|\bpic\.twitter\.com/\S+|\bvia @\w+")
+TAG = re.compile(r"[#@]\w+")
+# What people add when they pass a post on. Any other word may change what it reports.
+PASSING_ON = frozenset("a an the please pls plz rt retweet share breaking urgent via fyi".split())  # noqa: SIM905
+
+
+def retweeted(text: str) -> str:
+    """The key of the author whose words a retweet repeats, or "" for any other post."""
+    found = RETWEET.match(text)
+    return author_key(found[1]) if found else ""
+
+
+def own_words(text: str) -> str:
+    """A text without its links and its mark of a retweet: what is embedded."""
+    return " ".join(LINK.sub(" ", RETWEET.sub("", html.unescape(text))).split()) or text
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def sketch(picture: Picture) -> bytes:
+    """A picture in 64 pixels, which scaling it or saving it again hardly changes."""
+    return picture.image.resize((8, 8), reducing_gap=3).tobytes()
+
+
+@dataclass(frozen=True)
+class Gist:
+    """What is compared of a post."""
+
+    words: tuple[str, ...]
+    untagged: tuple[str, ...]
+    tags: frozenset[str]
+    cut_short: bool
+    sketches: tuple[bytes, ...]
+
+    @classmethod
+    def of(cls, post: Post, sketches: Iterable[bytes] = ()) -> "Gist":
+        text = own_words(post.text)
+        every, untagged = (
+            tuple(word for word in words(each) if word not in PASSING_ON)
+            for each in (text, TAG.sub(" ", text))
+        )
+        tags = frozenset(TAG.findall(text.casefold()))
+        return cls(every or (text,), untagged, tags, text.endswith(("…", "...")), tuple(sketches))
+
+    def repeats(self, other: "Gist") -> bool:
+        """True for a retweet, a copy that is cut short or has more tags, or a picture sent again.
+
+        "Route 9 is open" and "Route 8 is not open" are close in meaning to an embedder, and a desk
+        must see both, so this goes by the words.
+        """
+        pairs = [(one, two) for one in self.sketches for two in other.sketches]
+        if pairs and not any(_alike(*pair) for pair in pairs):
+            return False
+        if self.words == other.words:
+            return True
+        more_tags = self.tags <= other.tags or other.tags <= self.tags
+        if more_tags and len(self.untagged) >= 4 and self.untagged == other.untagged:
+            return True
+        return self._begins(other) or other._begins(self)
+
+    def _begins(self, other: "Gist") -> bool:
+        whole = self.words[:-1]
+        return self.cut_short and len(whole) >= 6 and other.words[: len(whole)] == whole
+
+
+def _alike(one: bytes, other: bytes) -> bool:
+    first, second = (np.frombuffer(each, np.uint8).astype(int) for each in (one, other))
+    return bool(np.abs(first - second).mean() < 4)
+
+
+def group(gists: Sequence[Gist], limit: int) -> list[list[int]]:
+    """The places of the posts in each of the first `limit` groups."""
+    groups: list[list[int]] = []
+    for at, gist in enumerate(gists):
+        if home := next((each for each in groups if gists[each[0]].repeats(gist)), None):
+            home.append(at)
+        elif len(groups) < limit:
+            groups.append([at])
+    return groups
+
+
+def original(posts: Iterable[Post]) -> Post:
+    """The post that the others in its group repeat: the earliest that is no retweet."""
+    return min(
+        posts,
+        key=lambda post: (
+            bool(retweeted(post.text)),
+            post.time.timestamp() if post.time else float("inf"),
+            post.id,
+        ),
+    )

@@ -1,0 +1,181 @@
+"""The built-in store: a SQL record, and a Chroma index that is built from it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+from urllib.parse import parse_qs, urlsplit
+
+from pydantic import field_validator
+
+from deixis.core.errors import UserError
+from deixis.core.execution import Executor, LocalExecutor
+from deixis.core.files import home
+from deixis.core.picture import Picture, PictureSource
+from deixis.core.plugin import part
+from deixis.core.post import MAX_TEXT, Label, Post, author_key
+from deixis.core.tables import as_text
+from deixis.memory import spaces
+from deixis.memory.checkpoints import Checkpoints
+from deixis.memory.contents import Embedders, Kind
+from deixis.memory.forgetting import clear_caches, concerning
+from deixis.memory.importing import import_posts
+from deixis.memory.index import Index, ServerIndex, index_in
+from deixis.memory.record import Record
+from deixis.memory.search import Search
+from deixis.memory.store import EVERYTHING, Added, Facet, Filter, Hit, Store
+from deixis.models.embedders import Embedder
+
+MAX_HITS = 1000
+
+
+class SqlStore(Store):
+    """Posts in SQLite or PostgreSQL, with a Chroma index in a folder or on a server."""
+
+    incidental: ClassVar[frozenset[str]] = frozenset({"chroma", "checkpoints"})
+
+    folder: Path | None = None
+    """Holds whichever of the two is not on a server. By default, posts under DEIXIS_HOME."""
+    url: str | None = None
+    """PostgreSQL, as postgresql://user@host/database. The password comes from PGPASSWORD."""
+    chroma: str | None = None
+    """A Chroma server, as http://127.0.0.1:8000."""
+    text_embedder: Embedder = part(Embedder, "sentence")
+    embedder: Embedder = part(Embedder, "siglip")
+    """Embeds pictures. It is loaded only for a store that has some."""
+    checkpoints: Checkpoints = part(Checkpoints, "sqlite")
+    """The conversations that `forget` erases an author from."""
+
+    @field_validator("url")
+    @classmethod
+    def _is_postgres(cls, url: str | None) -> str | None:
+        if url is not None:
+            address = urlsplit(url)
+            if address.scheme.split("+")[0] not in ("postgresql", "postgres") or address.port == 0:
+                raise ValueError("write postgresql://user@host/database, or set folder for SQLite")
+            if address.password or "password" in parse_qs(address.query):
+                raise ValueError("take the password out, and set PGPASSWORD or use ~/.pgpass")
+        return url
+
+    @field_validator("chroma")
+    @classmethod
+    def _is_http(cls, url: str | None) -> str | None:
+        if url is not None:
+            address = urlsplit(url)
+            bare = address.hostname and not address.username and address.port != 0
+            if address.scheme not in ("http", "https") or not bare:
+                raise ValueError("write it as http://127.0.0.1:8000")
+        return url
+
+    @cached_property
+    def _folder(self) -> Path:
+        return (self.folder or home() / "posts").expanduser().resolve()
+
+    @cached_property
+    def _record(self) -> Record:
+        return Record(self.url, self._folder)
+
+    @cached_property
+    def _index(self) -> Index:
+        return ServerIndex(self.chroma) if self.chroma else index_in(self._folder)
+
+    @property
+    def _embedders(self) -> Embedders:
+        return Embedders(self.text_embedder, self.embedder)
+
+    def add(
+        self,
+        posts: Iterable[Post],
+        executor: Executor | None = None,
+        on_batch: Callable[[Added], None] | None = None,
+    ) -> Added:
+        total = Added()
+        for total in import_posts(
+            self._record, self._embedders, posts, executor or LocalExecutor()
+        ):
+            if on_batch:
+                on_batch(total)
+        self._update_index()
+        return total
+
+    def get(self, ids: Sequence[str]) -> list[Post]:
+        return self._record.get(ids)
+
+    def history(
+        self, author: str, before: datetime | None = None, limit: int | None = None
+    ) -> list[Post]:
+        if not author_key(author):
+            return []
+        return list(self.posts(Filter(author=author, before=before), limit))[::-1]
+
+    def posts(self, where: Filter = EVERYTHING, limit: int | None = None) -> Iterator[Post]:
+        return self._record.newest(where, limit)
+
+    def search(
+        self,
+        text: str = "",
+        picture: "PictureSource | None" = None,
+        where: Filter = EVERYTHING,
+        limit: int = 10,
+    ) -> list[Hit]:
+        text = as_text(text)[:MAX_TEXT]
+        if not text and picture is None:
+            raise UserError("There is nothing to search for: give some words or a picture.")
+        if not 1 <= limit <= MAX_HITS:
+            raise UserError(f"A search gives 1 to {MAX_HITS:,} results, not {limit}.")
+        search = Search(self._record, self._index, self._embedders, where)
+        return search.run(text, None if picture is None else Picture.open(picture), limit)
+
+    def count(self, where: Filter = EVERYTHING) -> int:
+        return self._record.count(where)
+
+    def counts(self, by: Facet, where: Filter = EVERYTHING) -> dict[str, int]:
+        return self._record.counts(by, where)
+
+    def label(self, labels: Mapping[str, Label]) -> None:
+        with self._record.writing() as db:
+            self._record.label(db, labels)
+
+    def forget(self, author: str) -> list[str]:
+        if not author_key(author):
+            raise UserError("Name the author to forget.")
+        # What is found by way of the record goes before it, so a killed run can be run again.
+        posts, keys = self._record.traces(author)
+        self.checkpoints.scrub(concerning(author, posts, keys), agent="crisis")
+        if posts:
+            clear_caches()
+            self._index.clear(self._record)
+            self._record.erase(author)
+            # A search in the meantime may have indexed their vectors again.
+            self._drop_index()
+        self._record.scrub()
+        return [post.id for post in posts]
+
+    def stats(self) -> dict[str, int]:
+        return self._record.stats()
+
+    def reindex(self, executor: Executor | None = None) -> int:
+        for kind in self._spaces():
+            spaces.move_to(self._record, self._embedders, kind, executor or LocalExecutor())
+        self._drop_index()
+        self._update_index()
+        return self.count()
+
+    def close(self) -> None:
+        """Free the connections and the index's memory. The next use opens them again."""
+        self._index.close()
+        if record := vars(self).pop("_record", None):
+            record.engine.dispose()
+
+    def _spaces(self) -> dict[Kind, int]:
+        with self._record.reading() as db:
+            return spaces.active(db)
+
+    def _update_index(self) -> None:
+        for space in self._spaces().values():
+            self._index.update(self._record, space)
+
+    def _drop_index(self) -> None:
+        self._record.outdate_indexes()
+        self._index.clear(self._record)
