@@ -27,6 +27,7 @@ class Provider(ChatModel):
     """LangChain's module and class."""
     key_variables: ClassVar[tuple[str, ...]]
     url_variables: ClassVar[tuple[str, ...]]
+    length_parameter: ClassVar[str] = "max_tokens"
 
     name: str = Field(min_length=1)
     """The provider's name for the model."""
@@ -95,7 +96,9 @@ class Provider(ChatModel):
         return made
 
     def length(self, max_tokens: int) -> dict[str, Any]:
-        return {"max_tokens": max_tokens + self._room_to_think()}
+        if any(re.fullmatch(r"max_\w*tokens", name) for name in self.options):
+            return {}
+        return {self.length_parameter: max_tokens + self._room_to_think()}
 
     def sampling(self, temperature: float, seed: int) -> list[Extra]:
         profile = self.connection.chat_model.profile or {}
@@ -169,9 +172,7 @@ class Google(Provider):
     integration = ("langchain_google_genai", "ChatGoogleGenerativeAI")
     key_variables = ("GOOGLE_API_KEY", "GEMINI_API_KEY")
     url_variables = ("GOOGLE_GEMINI_BASE_URL",)
-
-    def length(self, max_tokens: int) -> dict[str, Any]:
-        return {"max_output_tokens": max_tokens + self._room_to_think()}
+    length_parameter = "max_output_tokens"
 
     def sampling(self, temperature: float, seed: int) -> list[Extra]:
         # From Gemini 3 on, Google advises against changing the temperature, or ignores it.

@@ -1,0 +1,19 @@
+"""A file of questions whose answers show which row each came from."""
+
+import json
+
+
+def write_questions(folder, count):
+    path = folder / "questions.jsonl"
+    with path.open("w") as file:
+        for row in range(count):
+            choices = ["ant", "bee", "cat"]
+            choices.insert(row % 4, f"row {row}")
+            question = f'Which is "row {row}"?'
+            fields = {"id": row, "question": question, "choices": choices, "answer_index": row % 4}
+            print(json.dumps(fields), file=file)
+    return path
+
+
+def predictions(out):
+    return [json.loads(line) for line in (out / "predictions.jsonl").read_text().splitlines()]
