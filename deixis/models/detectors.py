@@ -15,6 +15,8 @@ from deixis.models.hardware import Precision, pick_device, pick_dtype
 from deixis.models.hub import once, pretrained
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+# COCO numbers 91 classes, but has no boxes for these, among them "window", "hat" and "shoe".
+COCO_UNUSED = {0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83}
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,9 @@ class DetrDetector(Detector):
             probabilities = model.class_labels_classifier(queries).softmax(-1).cpu().numpy()
             centres, sizes = np.hsplit(model.bbox_predictor(queries).sigmoid().cpu().numpy(), 2)
         corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
-        named = {at: name for at, name in model.config.id2label.items() if name != "N/A"}
+        labels = model.config.id2label
+        unused = COCO_UNUSED if len(labels) == 91 else set()
+        named = {at: name for at, name in labels.items() if at not in unused}
         return Detections(
             corners * np.tile(picture.size, 2), probabilities[:, list(named)], list(named.values())
         )

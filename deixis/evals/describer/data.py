@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from deixis.core.decision import Box
 from deixis.core.errors import UserError, suggest
 from deixis.core.picture import Picture
+from deixis.core.scene import SceneObject
 from deixis.tools.describers.head import Label, group_of
 from deixis.tools.simmc import read_json, read_metadata, read_objects
 
@@ -51,9 +52,12 @@ class Gallery:
         return kept
 
 
-class _Entry(BaseModel):
-    """The looks of a prefab, in the metadata or in a crop's row."""
+class _Row(BaseModel):
+    """A row of the crops' index."""
 
+    file: str
+    image_name: str
+    prefab_path: str
     color: str
     type: str
     assetType: str | None = None
@@ -61,12 +65,6 @@ class _Entry(BaseModel):
     @property
     def label(self) -> Label:
         return Label(self.color, self.type, self.assetType or self.type)
-
-
-class _Row(_Entry):
-    file: str
-    image_name: str
-    prefab_path: str
 
 
 def fold_of(name: str) -> int:
@@ -99,23 +97,22 @@ def read_gallery(data: Path) -> Gallery:
 def _read_scenes(folder: Path) -> dict[str, list[Crop]]:
     if not (metadata := read_metadata(folder)):
         return {}
-    looks = {
-        prefab: _Entry(**entry).label
-        for prefab, entry in metadata.items()
-        if entry.get("color") and entry.get("type")
-    }
     files = {path.name: path for path in sorted(folder.rglob("*_scene.json"))}
     scenes = {}
     for picture in sorted(folder.rglob("*.png")):
         name = picture.stem
         # Scenes X and m_X share the picture X.png, and number the same objects differently.
         if file := files.get(f"{name}_scene.json") or files.get(f"m_{name}_scene.json"):
-            scenes[name] = [
-                Crop(f"{name}:{each.index}", picture, each.box, looks[prefab], name, prefab)
-                for each in read_objects(file)
-                if each.box and (prefab := each.prefab_path or "") in looks
-            ]
+            objects = read_objects(file, metadata)
+            scenes[name] = [_crop(each, picture) for each in objects if each.box and each.kind]
     return {name: objects for name, objects in scenes.items() if objects}
+
+
+def _crop(each: SceneObject, picture: Path) -> Crop:
+    entry = each.attributes
+    label = Label(entry.get("color", ""), entry["type"], entry.get("assetType") or entry["type"])
+    name = picture.stem
+    return Crop(f"{name}:{each.id}", picture, each.box, label, name, entry["prefab_path"])
 
 
 @lru_cache(maxsize=4)

@@ -15,11 +15,15 @@ def read_config(name: str | Path) -> Any:
         with warnings.catch_warnings(action="ignore"):
             from detectron2 import model_zoo
             from detectron2.config import get_cfg
+            from detectron2.utils.file_io import PathManager
     except ImportError as error:
         raise SetupError(
             f"Detectron2 cannot be imported ({first_line(error)}): it is not on PyPI, so install "
             "deixis in the conda environment that its environment.yml describes."
         ) from error
+    # Its file layer's telemetry, which prints a traceback when it finds nowhere to report to.
+    PathManager.set_logging(False)
+    warnings.filterwarnings("ignore", "torch.meshgrid: in an upcoming release")
     zoo = Path(model_zoo.__file__).with_name("configs")
     shipped = [
         p.relative_to(zoo).as_posix() for p in zoo.glob("*/*") if p.suffix in (".yaml", ".py")

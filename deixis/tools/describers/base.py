@@ -80,13 +80,15 @@ def _checked(boxes: GivenBoxes, size: tuple[int, int]) -> dict[int | str, Box]:
     checked: dict[int | str, Box] = {}
     for id_, box in boxes.items() if isinstance(boxes, Mapping) else enumerate(boxes):
         try:
-            x0, y0, x1, y1 = map(float, box)
+            x0, y0, x1, y1 = map(float, () if isinstance(box, str) else box)
         except (TypeError, ValueError):
             raise UserError(f"Box {id_} is not four numbers: x0, y0, x1, y1.") from None
         if not (x0 < x1 and y0 < y1 and math.isfinite(x1 - x0 + y1 - y0)):
             raise UserError(
                 f"Box {id_} has no area: give its corners x0, y0, x1, y1, not a width and height."
             )
+        if max(x1, y1) <= 1 < min(size):
+            raise UserError(f"Box {id_} is in fractions of the picture: give it in pixels.")
         if x1 <= 0 or y1 <= 0 or x0 >= size[0] or y0 >= size[1]:
             raise UserError(f"Box {id_} lies outside the picture, which is {size[0]} by {size[1]}.")
         checked[id_] = (x0, y0, x1, y1)

@@ -67,6 +67,8 @@ class Label(NamedTuple):
 
     @property
     def description(self) -> str:
+        if self.type == "person":  # The colours are those of the clothes, and must read so.
+            return f"person in {' and '.join(self.colours)}"
         return " ".join([*self.colours, in_words(self.asset)])
 
 

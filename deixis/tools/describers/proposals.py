@@ -11,6 +11,7 @@ from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.models.detectors import Detections, Detector
 
+TILE_SIDE = 640
 MAX_TILES_ALONG = 8
 # A box under this share of the picture's shorter side shows too little to be named.
 SMALLEST = 0.02
@@ -19,11 +20,11 @@ SMALLEST = 0.02
 @dataclass(frozen=True)
 class Proposal:
     box: Box
-    label: str
-    """The detector's likeliest class."""
-    probability: float
-    support: float = 0.0
-    """How many boxes agree on this outline, each counted by the root of its objectness."""
+    label: str = ""
+    """The detector's likeliest class, if the detector drew the box."""
+    probability: float = 0.0
+    support: float | None = None
+    """How many of its boxes agree on this outline, each counted by the root of its objectness."""
 
 
 def detected(whole: Detections, threshold: float) -> list[Proposal]:
@@ -52,10 +53,11 @@ def tiles(size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
     return [(x, y, min(x + side, size[0]), min(y + side, size[1])) for x, y in product(*starts)]
 
 
-def search(detector: Detector, picture: Picture, whole: Detections, side: int) -> list[Proposal]:
+def search(detector: Detector, picture: Picture, whole: Detections, tiled: bool) -> list[Proposal]:
     """Every distinct outline that the detector draws, whatever its class, best supported first."""
     views = [((0, 0, *picture.size), whole)]
-    views += [(tile, detector.detect(picture.crop(tile), side)) for tile in tiles(picture.size)]
+    if tiled:
+        views += [(t, detector.detect(picture.crop(t), TILE_SIDE)) for t in tiles(picture.size)]
     pooled_boxes, pooled_probabilities = [], []
     for tile, found in views:
         placed = found.boxes + np.tile(tile[:2], 2)

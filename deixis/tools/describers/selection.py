@@ -1,6 +1,6 @@
 """Which of the proposed boxes are objects, given what SigLIP sees in each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,9 @@ from deixis.tools.describers.proposals import Proposal
 
 Seen = tuple[Proposal, Look]
 
-# Things that others lie on or in. A box within anything else is a part of that thing.
+# Things that others lie on. A box within anything else is a part of that thing.
 HOLDERS = {"bed", "bench", "couch", "dining table"}
+SYNONYMS = {"desk": "table", "dining table": "table"}
 
 
 class Found(NamedTuple):
@@ -31,17 +32,20 @@ def unexplained(proposals: Sequence[Proposal], known: Sequence[Proposal]) -> lis
     return [each for each, drop in zip(proposals, again | part, strict=True) if not drop]
 
 
-def everyday_objects(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]:
+def everyday_objects(
+    sure: Sequence[Seen], others: Sequence[Seen], classes: Collection[str]
+) -> list[Found]:
     """What the detector is sure of, and the other boxes that SigLIP is sure of."""
     found = [
         Found(proposal.box, _detected_kind(proposal, look), proposal.probability, look)
         for proposal, look in sure
     ]
-    return found + _distinct([each for seen in others if (each := _recognised(*seen))])
+    further = [each for proposal, look in others if (each := _recognised(proposal, look, classes))]
+    return found + _distinct(further, found)
 
 
 def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]:
-    """The garments in a picture of clothes, and whatever else both models agree on.
+    """The garments in a picture of clothes, and whatever else is plainly there.
 
     The detector takes a coat on a hanger for a person, so here its word alone counts for nothing.
     """
@@ -50,19 +54,17 @@ def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]
         for proposal, look in sure
         if _agreed(proposal, look)
     ]
-    boxes = [proposal.box for proposal, _ in others]
-    worn = inside(boxes, [each.box for each in agreed if each.kind == "person"]) > 0.9
-    taken = (worn.any(1)) | (iou(boxes, [each.box for each in agreed]) > 0.45).any(1)
+    people = [each.box for each in agreed if each.kind == "person"]
     garments, rest = [], []
-    for (proposal, look), skip in zip(others, taken, strict=True):
-        score = (look.clothing + look.hidden_clothing / 2) * min(proposal.support / 3, 1) ** 0.25
-        if skip:
+    for proposal, look in others:
+        if (inside([proposal.box], people) > 0.9).any():
             continue
-        if score > 0.22:
+        if (score := _garment_score(proposal, look)) > 0.22:
             garments.append(Found(proposal.box, look.garment, score, look))
-        elif thing := _recognised(proposal, look):
-            rest.append(thing)
-    return agreed + _distinct(garments) + _distinct(rest)
+        elif look.probability > 0.8 and look.kind != "person":
+            rest.append(Found(proposal.box, look.kind, look.probability, look))
+    found = agreed + _distinct(garments, agreed)
+    return found + _distinct(rest, found)
 
 
 def in_boxes(
@@ -92,26 +94,41 @@ def _agreed(proposal: Proposal, look: Look) -> bool:
     return look.kinds[proposal.label] > 0.3
 
 
-def _recognised(proposal: Proposal, look: Look) -> Found | None:
-    if look.kind == proposal.label:
-        needed = 0.5 if proposal.probability > 0.5 else 0.85
+def _garment_score(proposal: Proposal, look: Look) -> float:
+    if proposal.support is None:
+        # Edges also outline sleeves, pockets and shelves, so such a box must be plainly a garment.
+        return 0.8 * look.clothing if look.clothing > 0.85 else 0.0
+    return float((look.clothing + look.hidden_clothing / 2) * min(proposal.support / 3, 1) ** 0.25)
+
+
+def _recognised(proposal: Proposal, look: Look, classes: Collection[str]) -> Found | None:
+    if look.kind == proposal.label and proposal.probability > 0.4:
+        needed = 0.5
+    elif look.kind in classes:
+        needed = 0.95  # The detector knows this class, and saw none here.
     else:
-        # Any patch of cloth looks like clothing, so a garment needs the most evidence.
+        # Any patch of cloth looks like clothing, so a garment needs more evidence.
         needed = 0.9 if look.kind in vocabulary()["clothing"] else 0.6
     sure = look.probability > needed
     return Found(proposal.box, look.kind, look.probability, look) if sure else None
 
 
-def _distinct(found: Sequence[Found]) -> list[Found]:
-    boxes, kinds = [each.box for each in found], np.array([each.kind for each in found])
-    plain = np.array([max(each.look.clothing, each.look.probability) > 0.8 for each in found], bool)
-    nested = inside(boxes, boxes)
-    # A box in or around a plainly seen object is that object again. On a crowded rail none is
-    # plainly seen, and there boxes do nest.
-    again = (np.maximum(nested, nested.T) > 0.85) & plain
+def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:
+    """The best box of each object in `further` that is not among the `known` ones."""
+    found = [*known, *further]
+    boxes = [each.box for each in found]
+    kinds = np.array([SYNONYMS.get(each.kind, each.kind) for each in found], str)
     clothing = np.isin(kinds, list(vocabulary()["clothing"]))
+    plain = np.array([each.look.clothing > 0.8 for each in found], bool)
+    nested = np.maximum(inside(boxes, boxes), inside(boxes, boxes).T)
+    # A garment in or around a plainly seen one is that garment again. On a crowded rail none is
+    # plainly seen, and there boxes do nest.
     again = np.where(
-        clothing, again, (np.maximum(nested, nested.T) > 0.7) & (kinds[:, None] == kinds)
+        clothing[:, None] & clothing,
+        (nested > 0.85) & plain,
+        (nested > 0.6) & (kinds[:, None] == kinds),
     )
-    kept = suppress([each.confidence for each in found], (iou(boxes, boxes) > 0.45) | again)
-    return [found[at] for at in kept]
+    again |= iou(boxes, boxes) > 0.45
+    again[: len(known)] = False
+    order = [np.inf] * len(known) + [each.confidence for each in further]
+    return [found[at] for at in suppress(order, again) if at >= len(known)]

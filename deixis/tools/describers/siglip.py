@@ -20,6 +20,7 @@ from deixis.tools.describers.base import Describer
 from deixis.tools.describers.head import Head, Label
 from deixis.tools.describers.naming import VOCABULARY, Namer, vocabulary
 from deixis.tools.describers.proposals import Proposal, detected, search
+from deixis.tools.describers.regions import regions
 from deixis.tools.describers.selection import (
     Found,
     Seen,
@@ -29,9 +30,9 @@ from deixis.tools.describers.selection import (
     unexplained,
 )
 
-# The side to which the detector scales the whole picture, and a tile in each kind of picture.
-WHOLE_SIDE, CLOTHES_TILE_SIDE, EVERYDAY_TILE_SIDE = 800, 640, 448
+WHOLE_SIDE = 800
 FAMILIAR = 0.93
+"""The cosine to a training crop from which a picture counts as the head's own sort."""
 
 
 class SiglipDescriber(Describer):
@@ -44,10 +45,12 @@ class SiglipDescriber(Describer):
     With null, nothing trained on SIMMC is used."""
     threshold: float = Field(default=0.8, gt=0, le=1)
     """The probability from which the detector is believed without SigLIP's agreement."""
-    proposals: NonNegativeInt = 24
-    """How many further boxes SigLIP looks at in an everyday photo. With 0, tiles are skipped."""
+    regions: NonNegativeInt = 16
+    """How many regions, found by their edges, SigLIP looks at."""
+    proposals: NonNegativeInt = 6
+    """How many of the detector's doubtful boxes it looks at in an everyday photo."""
     clothes_proposals: NonNegativeInt = 180
-    """How many boxes it looks at in a picture of clothes on show."""
+    """How many it looks at in a picture of clothes on show, which is searched in tiles too."""
     kinds: list[str] = []
     """Further kinds of object to look for, such as "kettle"."""
 
@@ -65,14 +68,16 @@ class SiglipDescriber(Describer):
         if boxes is not None:
             looks = namer.looks([picture.crop(box) for box in boxes])
             found = in_boxes(boxes, looks, sure, clothes)
-        elif clothes and self.clothes_proposals:
-            others = search(self.detector, picture, whole, CLOTHES_TILE_SIDE)
-            found = clothes_on_show(seen(sure), seen(others[: self.clothes_proposals]))
         else:
-            others = (
-                search(self.detector, picture, whole, EVERYDAY_TILE_SIDE) if self.proposals else []
-            )
-            found = everyday_objects(seen(sure), seen(unexplained(others, sure)[: self.proposals]))
+            drawn = search(self.detector, picture, whole, tiled=clothes)
+            edged = [Proposal(box) for box in regions(picture)]
+            if clothes:
+                others = drawn[: self.clothes_proposals] + edged[: self.regions]
+                found = clothes_on_show(seen(sure), seen(others))
+            else:
+                others = unexplained(drawn, sure)[: self.proposals]
+                others += unexplained(edged, sure)[: self.regions]
+                found = everyday_objects(seen(sure), seen(others), whole.classes)
         labels = _labels(head, found) if head else {}
         return [
             (labels.get(at) or Label.plain(namer.colours(each.look, each.kind), each.kind)).placed(

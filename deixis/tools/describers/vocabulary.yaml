@@ -12,24 +12,25 @@ clothing:
   jeans: [jeans]
   joggers: [joggers]
   scarf:
-  shirt:
+  shirt: [a shirt, a folded shirt]
   shoes: [shoes, a shoe]
   shorts: [shorts]
   skirt:
   suit:
-  sweater:
+  sweater: [a sweater, a folded sweater]
   t-shirt:
   tank top:
   trousers: [trousers]
   vest:
 furniture:
   bed:
-  cabinet:
+  cabinet: [a cabinet, a wall cupboard]
   chair:
   couch:
+  desk:
   dining table:
   lamp:
-  rug:
+  rug: [a rug, a carpet]
   shelves: [shelves]
   table:
 other:
