@@ -1,0 +1,2 @@
+# Add harmless words to a text, with the model under `generator`.
+graph: perturb

@@ -1,0 +1,1 @@
+"""How much harmless extra words change a classifier's answers."""

@@ -1,0 +1,1 @@
+"""Harmless additions to a text, and the constraints that they must pass."""

@@ -1,0 +1,51 @@
+"""Constraints that ask an embedder, so that the generator is not its own judge."""
+
+from pydantic import Field
+
+from deixis.core.plugin import part
+from deixis.models.embedders import Embedder
+from deixis.tools.perturbations.base import Constraint, Edit
+from deixis.tools.perturbations.words import prose
+
+_DISTRACTORS = """white plate, black piano, green tractor, small kitten, wooden chair, yellow
+banana, blue bicycle, large elephant, round clock, red apple, brown horse, grey laptop, pink
+flower, tall giraffe, square pillow, purple dress, orange carrot, big stadium, long train, little
+duck, silver spoon, snowy mountain, tennis racket, birthday cake, leather wallet, bathroom sink,
+chess board, electric guitar, desert dune, sewing machine, garden snail, ski lift"""
+DISTRACTORS = [" ".join(phrase.split()) for phrase in _DISTRACTORS.split(",")]
+
+
+class FitsPicture(Constraint):
+    """What is added matches the picture better than most descriptions of unrelated things do."""
+
+    embedder: Embedder = part(Embedder, "siglip")
+    beats: float = Field(default=0.9, ge=0, le=1)
+    """The share of the unrelated descriptions that each claim must outscore."""
+
+    def problem(self, edit: Edit) -> str | None:
+        claims = list(edit.claims or edit.added)
+        if not edit.original.pictures or not claims:
+            return None
+        pictures = self.embedder.embed_pictures(edit.original.pictures)
+        bars = self.embedder.embed_texts(DISTRACTORS) @ pictures.T
+        for claim, match in zip(
+            claims, self.embedder.embed_texts(claims) @ pictures.T, strict=True
+        ):
+            if (match > bars).mean(axis=0).max() < self.beats:
+                return f'"{claim}" does not fit the picture.'
+        return None
+
+
+class FitsText(Constraint):
+    """What is added is about the same thing as the original."""
+
+    text_embedder: Embedder = part(Embedder, "sentence")
+    similarity: float = Field(default=0.15, ge=-1, le=1)
+    """The least cosine between the addition and the original."""
+
+    def problem(self, edit: Edit) -> str | None:
+        subject = prose(edit.original.text)
+        if not subject:
+            return None
+        original, added = self.text_embedder.embed_texts([subject, " ".join(edit.added)])
+        return None if original @ added >= self.similarity else "The addition is off the topic."
