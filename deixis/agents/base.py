@@ -132,7 +132,7 @@ class Agent(Plugin):
 
     def carry_out(self, request: Request, turn: Turn) -> Answer:
         """Run a request whose phrases are settled. A tool that fails changes no memory."""
-        if not request.tool:
+        if request.says:
             return Answer(request.says, request.referents)
         if request.tool not in self.toolbox:
             return Answer(f'The tool "{request.tool}" is no longer available.')

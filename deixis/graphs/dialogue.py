@@ -148,7 +148,7 @@ def act(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> D
     previous = state.get("previous")
     for request in _requests(state):
         answer = assistant.carry_out(request, turn)
-        if answer.text not in texts[-1:] or request.tool:
+        if answer.text not in texts[-1:] or not request.says:
             texts.append(answer.text)
             write(answer.text)
         mentioned += [each for each in answer.mentioned if each not in mentioned]

@@ -21,6 +21,7 @@ class Request(BaseModel):
     """The words for what it concerns. The graph turns each into `referents`."""
     referents: list[Id] = []
     says: str = ""
+    """If set, it is the reply, and the tool is not run."""
     message: str = ""
     """The message that asked for it. The graph fills this in."""
     passed_over: list[Id] = []

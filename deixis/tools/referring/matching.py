@@ -69,17 +69,21 @@ class Matcher:
 
     def likeness(self, text: str, among: Mask) -> Floats | None:
         """SigLIP's log-odds that a text describes each of some objects, if it has seen them all."""
-        seen = [self.objects[at].features for at in among.nonzero()[0]]
-        # Another describer's features may be in another space.
-        if not (self.embedder and seen and all(seen)):
+        objects = [self.objects[at] for at in among.nonzero()[0]]
+        boxes = [each.box for each in objects if each.box]
+        if not (self.embedder and objects and len(boxes) == len(objects)):
+            return None
+        seen = [each.features for each in objects if each.features]
+        if len(seen) < len(objects) and not self.picture:
             return None
         vector = self.embedder.embed_texts([f"a photo of {text}."])
-        features = np.array(seen, np.float32)
-        if features.shape[1] != vector.shape[1]:
-            if not self.picture:
-                return None
-            boxes = [self.objects[at].box or (0, 0, 1, 1) for at in among.nonzero()[0]]
+        # Another describer's features are in another space.
+        if len(seen) == len(objects) and {len(each) for each in seen} == {vector.shape[1]}:
+            features = np.array(seen, np.float32)
+        elif self.picture:
             features = self.embedder.embed_pictures([self.picture.crop(box) for box in boxes])
+        else:
+            return None
         return self.embedder.logits(features, vector)[:, 0].astype(np.float64)
 
     def lightness(self, at: int) -> float:

@@ -1,6 +1,7 @@
 """Find the phrases in a sentence that point at things, and read each one."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from deixis.tools.referring import lexicon
 from deixis.tools.referring.kinds import MASS_NOUNS, is_clothing
@@ -116,6 +117,15 @@ class _Parser:
                 found.append((read[0], at, read[1]))
             at = read[1] if read else at + 1
         found = [each for each in found if not each[0].guessed] or found[-1:]
+        for (first, _, end), (second, start, _) in pairwise(found):
+            link = [each.word for each in self.tokens[end:start]]
+            # "It's the red one", "what would it cost to buy the hat".
+            dummy = link[:1] in (["cost"], ["be"], ["possible"]) and {"to", "for"} & {*link}
+            if first.pronoun and (dummy or link in (["is"], ["'s"])):
+                found = [each for each in found if each[0] is not first]
+            elif link in (["and"], ["or"]) and self.word(end - 1) in _DESCRIBING and not first.noun:
+                first.noun = second.noun  # "The red and the grey jacket."
+                first.text = f"{first.text} {second.noun}".strip()
         frame = [each.word for each in self.tokens]
         for _, start, end in reversed(found):
             frame[start:end] = [SLOT]
@@ -337,7 +347,8 @@ class _Parser:
 
     def opens_with_modifier(self, at: int) -> bool:
         """Whether a reply such as "on the left" or "under $50" starts here."""
-        led_up_to = all(each.word in _GRAMMAR or each.word in ",." for each in self.tokens[:at])
+        lead = {each.word for each in self.tokens[:at]} - {",", "."}
+        led_up_to = lead <= _GRAMMAR - lexicon.SETTING
         return led_up_to and self.word(at) not in _LINKS - {"for"}
 
     def modifier(self, phrase: Phrase, start: int, depth: int) -> int:
@@ -361,7 +372,8 @@ class _Parser:
             return at + 1
         if linked and relative:
             at += self.word(at) == "the"
-            if self.word(at) in _DESCRIBING and self.adjective(phrase, self.word(at)):
+            ends = not self.is_content(at + 1) or self.word(at + 1) in lexicon.ONES
+            if ends and self.word(at) in _DESCRIBING and self.adjective(phrase, self.word(at)):
                 return at + 1 + (self.word(at + 1) in lexicon.ONES)
         if word == "of" and self.word(at + 1) in lexicon.DEFINITE | {"them"} and not phrase.noun:
             if read_whole := self.phrase(at + 1, MAX_DEPTH):  # "The cheaper of the two jackets".

@@ -13,7 +13,7 @@ from deixis.core.scene import SceneObject
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.referring import geometry, lexicon
 from deixis.tools.referring.matching import Matcher
-from deixis.tools.referring.phrases import Phrase, parse
+from deixis.tools.referring.phrases import SLOT, Phrase, parse
 from deixis.tools.referring.wording import Vocabulary
 from deixis.tools.scoring import Scorer
 
@@ -21,7 +21,7 @@ PLAUSIBLE = 0.3
 """The least fit at which an object can be meant."""
 AS_GOOD = 0.85
 """An object stays in if its fit is this share of the best one's."""
-LIKENESS_MARGIN = 1.5
+LIKENESS_MARGIN = 3.0
 """It stays in if SigLIP's log-odds for it are within this of the best one's."""
 PROMINENT = 0.4
 """In a photo, "the dog" ignores a dog with under this share of the largest one's area."""
@@ -46,11 +46,12 @@ class WordScorer(Scorer[SceneReference]):
         search = Search(choice, self.embedder)
         scores = np.zeros(len(choice.candidates))
         sentence = parse(choice.utterance, search.vocabulary)
-        for phrase in sentence.phrases:
+        for phrase, lead in zip(sentence.phrases, sentence.frame.split(SLOT), strict=False):
             found = search.scores(phrase)
-            if f" {sentence.frame}".endswith((" not §", " but §", " except §")):
-                found = (0.75 * (found < 0.5)) if len(sentence.phrases) == 1 else found
-            scores = np.maximum(scores, found)
+            if not f" {lead}".endswith((" not ", " except ")):
+                scores = np.maximum(scores, found)
+            elif len(sentence.phrases) == 1:
+                scores = 0.75 * (found < 0.5)
         return Scores(scores, basis="rules", source="words")
 
 
@@ -109,11 +110,11 @@ class Search:
         kept = fit >= max(PLAUSIBLE, AS_GOOD * fit.max(initial=0))
         if not kept.any():
             return kept, fit
-        kept = _prefer(kept, self.listed) if not phrase.relations else kept
         for relation, landmarks in phrase.relations:
             kept, settled = self.related(kept, relation, landmarks, phrase)
             unexplained += [] if settled else [relation]
-        kept = _prefer(kept, self.listed)
+        if not (phrase.noun and (phrase.places or phrase.ordinal)):
+            kept = _prefer(kept, self.listed)
         if not phrase.noun and not phrase.names and not phrase.other:
             kept = self.in_focus(kept, phrase)
         if phrase.wanted and not phrase.indefinite and phrase.ranking not in lexicon.RANKINGS:
@@ -160,7 +161,7 @@ class Search:
             if len(last) < (phrase.number or 0):
                 group = next((each for each in self.mentions[:2] if len(each) == phrase.number), [])
                 last = group or list(recent)[: phrase.number]
-            return _prefer(kept, self.only(last))
+            return kept & self.only(last)
         if phrase.determiner in ("any", "all") or (phrase.determiner == "what" and phrase.plural):
             return kept
         if phrase.relations or (phrase.determiner == "what" and not phrase.ranking):
@@ -201,13 +202,17 @@ class Search:
 
     def by_looks(self, kept: Mask, rank: Floats, phrase: Phrase) -> tuple[Mask, Floats]:
         odds = self.matcher.likeness(phrase.text, kept)
-        if odds is None:
+        plain = self.matcher.likeness(f"a {self.matcher.wordings[kept.argmax()].kind}", kept)
+        if odds is None or plain is None:
             return kept, rank
-        behind = np.zeros(len(kept))
-        behind[kept] = odds.max() - odds
+        # A clear view of a thing suits any words for it, so what counts is the gain over its kind.
+        gain = odds - plain
+        behind, rank = np.zeros(len(kept)), rank.copy()
+        behind[kept] = gain.max() - gain
+        rank[kept] *= np.exp((odds - odds.max() - behind[kept]) / 8)
         # Where the phrase also says where the thing is, looks only rule out the plainly wrong.
-        margin = LIKENESS_MARGIN * (3 if phrase.places or phrase.ordinal else 1)
-        return kept & (behind <= margin), rank * np.exp(-behind / 4)
+        margin = LIKENESS_MARGIN * (2 if phrase.places or phrase.ordinal else 1)
+        return kept & (behind <= margin), rank
 
     def by_shade(self, kept: Mask, phrase: Phrase) -> Mask:
         if not phrase.shade:

@@ -26,6 +26,9 @@ class Wording:
     names: frozenset[str]
     """What names it outright: its whole name, its id, its brand."""
 
+    def has(self, word: str) -> bool:
+        return term(word) in self.labels or term(word) in self.prose
+
 
 def wording(each: SceneObject) -> Wording:
     values = tuple(

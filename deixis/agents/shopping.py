@@ -1,0 +1,194 @@
+"""The shopping assistant."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from deixis.agents.base import Agent
+from deixis.agents.shopping_requests import HELP, Reader
+from deixis.core.plugin import part
+from deixis.core.reference import Id, Reference, Referent, SceneReference
+from deixis.graphs.base import Graph
+from deixis.graphs.resolve import Resolve
+from deixis.graphs.turn import Request, Turn
+from deixis.models.embedders import SiglipEmbedder
+from deixis.tools import clarifying
+from deixis.tools.clarifying import POSITION, Question
+from deixis.tools.referring import kinds
+from deixis.tools.referring.phrases import Phrase, parse
+from deixis.tools.shop import browsing, buying, facts, looking
+from deixis.tools.shop.browsing import counted
+from deixis.tools.shop.shop import Shop, named
+from deixis.tools.shop.sources import open_shop, shop_of
+from deixis.tools.tool import Tool
+from deixis.tools.words import listed, plural
+
+IN_THE_CART = ("remove_from_cart", "change_cart_item")
+"""The tools whose phrases mean something in the cart."""
+
+
+class ShoppingAgent(Agent):
+    """Talks about a photo, a SIMMC scene or a catalogue, and keeps a cart."""
+
+    purpose: ClassVar[str] = "You help a shopper with the items in a picture and a catalogue."
+    asks_about: ClassVar[tuple[tuple[str, ...], ...]] = (
+        ("kind", "colour", "pattern", POSITION),
+        ("name", "brand", "material"),
+    )
+
+    resolve: Resolve = part(Graph, "resolve")
+    embedder: SiglipEmbedder | None = part(SiglipEmbedder, "siglip")
+    """Helps to match catalogue items that have no box to the objects in the picture."""
+
+    def own_tools(self) -> list[Tool]:
+        return [
+            *(facts.LookUp(), facts.Compare(), facts.Locate()),
+            *(browsing.Find(), browsing.Count(), browsing.Overview()),
+            *(browsing.Recommend(), browsing.Suggest()),
+            *(looking.LookAt(model=self.model), looking.LookAround(model=self.model)),
+            *(buying.AddToCart(), buying.RemoveFromCart(), buying.ChangeCartItem()),
+            *(buying.ShowCart(), buying.EmptyCart(), buying.Undo()),
+        ]
+
+    def open(self, turn: Turn, **sources: Any) -> None:
+        known = {key: sources.pop(key, None) for key in ("image", "scene", "catalogue")}
+        super().open(turn, **sources)
+        files, describer = self.checkpoints, self.resolve.describer
+        keep = partial(files.keep, turn.thread)
+        open_shop(turn.memory, keep, files, describer, self.embedder, **known)
+
+    def context(self, turn: Turn) -> Shop:
+        return shop_of(turn.memory, self.checkpoints)
+
+    def greeting(self, turn: Turn) -> str:
+        shop = self.context(turn)
+        if shop.is_demo:
+            return f'This is the demo shop. {browsing.survey(shop)} Try "How much is the jacket?"'
+        return f"{browsing.survey(shop)} {HELP[shop.has_catalogue]}"
+
+    def understand(self, turn: Turn) -> list[Request]:
+        return Reader(self.context(turn), turn).requests()
+
+    def phrases(self, text: str, turn: Turn) -> list[str]:
+        found = parse(text, self.context(turn).stock.vocabulary).phrases
+        vocabulary = self.context(turn).stock.vocabulary
+        # The rest of the message is the tool's own business: "to France", "in euros".
+        sure = [each for each in found if not each.noun or vocabulary.knows(each.noun)]
+        return [each.text for each in sure or found[:1] if not each.guessed] or ["it"]
+
+    def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
+        shop = self.context(turn)
+        wanted = self._wanted(parse(phrase, shop.stock.vocabulary).phrases, request, turn)
+        reference = SceneReference.of(
+            phrase, shop.scene, turn.history, shop.stock.earlier, shop.picture, wanted
+        )
+        if request.tool in IN_THE_CART:
+            held = {line.id for line in shop.cart.lines}
+            candidates = tuple(each for each in reference.candidates if each.id in held)
+            return replace(reference, candidates=candidates)
+        return reference
+
+    def _wanted(self, phrases: list[Phrase], request: Request, turn: Turn) -> int | None:
+        tool, counts = self.toolbox.get(request.tool), [each.wanted for each in phrases]
+        if isinstance(tool, browsing.Sifting):
+            return None
+        if isinstance(tool, buying.AddToCart) and not turn.options:
+            # "Add the plates" may mean one product, so several go in only when that is spelled out.
+            outright = (each.pronoun or each.determiner in ("all", "every") for each in phrases)
+            counts = [
+                count if said else count or 1 for count, said in zip(counts, outright, strict=True)
+            ]
+        return None if None in counts else sum(filter(None, counts)) or 1
+
+    def referents(self, ids: Sequence[Id], turn: Turn) -> list[Referent]:
+        return self.context(turn).referents(ids)
+
+    def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Question:
+        # Someone who asks for the colour can't be asked for it.
+        unknown = request.arguments.get("attributes", ())
+        tiers = [[name for name in tier if name not in unknown] for tier in self.asks_about]
+        if not all(each.box for each in options):
+            tiers = [[*tiers[0], *["name"] * (len(options) <= clarifying.MAX_NAMED)], tiers[1]]
+        sorts = {each.attributes.get("kind") for each in options}
+        return clarifying.ask(options, tiers, (len(sorts) == 1 and sorts.pop()) or "one")
+
+    def missing(self, phrase: str, request: Request, turn: Turn) -> Request:
+        shop = self.context(turn)
+        read = [*parse(phrase, shop.stock.vocabulary).phrases, Phrase()][0]
+        if request.tool in IN_THE_CART:
+            absent = "I can't find that in your cart. " if shop.cart.lines else ""
+            return Request(says=absent + shop.cart.summary())
+        if not read.describes:
+            return Request(
+                says="There is no other one." if read.other else "Which item do you mean?"
+            )
+        thing = _thing(read)
+        alike = shop.matching(f"any {plural(read.noun)}") if read.noun else []
+        alike = [each for each in alike if shop.is_listed(each)] or alike
+        if not alike and _may_be_undetected(read, request, shop):
+            arguments = {"question": request.message, "about_unseen": thing}
+            return Request(tool="look_around", arguments=arguments, message=request.message)
+        where = "here" if shop.has_catalogue else "in the picture"
+        absent = f"I don't see {thing} {where}." if shop.picture else f"I can't find {thing}."
+        if not alike:
+            return Request(says=absent)
+        offer = (
+            named(alike)
+            if shop.has_catalogue
+            else listed(
+                sorted(
+                    {
+                        counted(
+                            each.description,
+                            sum(other.description == each.description for other in alike),
+                        )
+                        for each in alike
+                    }
+                )
+            )
+        )
+        return Request(says=f"{absent} I do see {offer}.", referents=[each.id for each in alike])
+
+
+def _thing(phrase: Phrase) -> str:
+    """A phrase as something that is not there: "a green jacket", "any hats under $5"."""
+    words = phrase.text.split()
+    while words and words[0].lower() in (
+        "the",
+        "a",
+        "an",
+        "any",
+        "some",
+        "that",
+        "this",
+        "my",
+        "all",
+        "what",
+        "which",
+        "those",
+        "these",
+        "many",
+        "both",
+    ):
+        words.pop(0)
+    if not (phrase.noun or phrase.names) or phrase.ordinal or phrase.ranking or phrase.number:
+        return "anything like that"
+    rest = " ".join(words)
+    if phrase.other:
+        return f"any {rest.replace('another', 'other')}"
+    several = phrase.plural or plural(phrase.noun) in rest.lower().split()
+    return f"any {rest}" if several else f"{'an' if rest[:1].lower() in 'aeiou' else 'a'} {rest}"
+
+
+def _may_be_undetected(phrase: Phrase, request: Request, shop: Shop) -> bool:
+    """Whether a thing that the describer didn't report could be in the picture all the same."""
+    attributes = request.arguments.get("attributes", ())
+    visual = request.tool == "look_at" or attributes == ["colour"]
+    asks_if_there = request.tool in ("find", "count", "locate") and not shop.has_catalogue
+    if not (shop.picture and phrase.noun and (visual or asks_if_there)):
+        return False
+    worn = kinds.is_clothing(phrase.noun) and any(
+        each.kind == "person" for each in shop.scene.objects
+    )
+    return worn or phrase.noun not in kinds.NOUNS

@@ -1,0 +1,1 @@
+"""The shopping assistant's catalogue and tools."""
