@@ -66,7 +66,7 @@ def main() -> None:
         many, cpu = rows_a_second(model | {"concurrency": 16}, arguments.rows)
         ratios.append(many / one)
         print(
-            f"{provider}: {one:.1f} and {many:.1f} rows/s, {many / one:.1f}x; {cpu:.1f} ms CPU a row"
+            f"{provider}: {one:.1f} and {many:.1f} rows/s, {many / one:.1f}x; {cpu:.1f} CPU ms/row"
         )
     sys.exit(min(ratios) < TARGET)
 

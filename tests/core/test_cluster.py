@@ -17,8 +17,8 @@ from deixis.core.errors import RunError, SetupError
 from deixis.core.post import Post
 from deixis.memory.sql import SqlStore
 from deixis.models.hashed import HashedEmbedder
+from tests.hosted.inputs import predictions, write_questions
 from tests.hosted.loopback import Loopback
-from tests.hosted.numbered import predictions, write_questions
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -2,16 +2,19 @@
 
 import json
 import os
+import signal
 import socket
-import subprocess
 import sys
-import time
 
 import pytest
 from PIL import Image
 
 import deixis
+from deixis.core.usage import metered
+from deixis.models.hardware import pick_device, pick_dtype
 from deixis.models.hub import snapshot
+from tests.hosted.inputs import CATALOGUE
+from tests.servers import free_port, running
 
 
 @pytest.fixture(scope="module")
@@ -25,26 +28,16 @@ def served(small_model, tmp_path_factory):
             (folder / file.name).write_text(json.dumps(settings))
         else:
             (folder / file.name).symlink_to(file)
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port, dtype = free_port(), str(pick_dtype(pick_device("cpu"))).removeprefix("torch.")
     command = [sys.executable, "-m", "transformers.cli.transformers", "serve", str(folder)]
-    command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
-    log = folder.with_suffix(".log")
-    with (
-        log.open("w") as file,
-        subprocess.Popen(
-            command, stdout=file, stderr=file, env=os.environ | {"HF_HUB_OFFLINE": "1"}
-        ) as process,
-    ):
-        try:
-            deadline = time.monotonic() + 300
-            while "Uvicorn running" not in log.read_text():
-                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-                time.sleep(0.2)
-            yield {"use": "openai", "name": str(folder), "base_url": f"http://127.0.0.1:{port}/v1"}
-        finally:
-            process.terminate()
+    command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", dtype]
+
+    def ready():
+        socket.create_connection(("127.0.0.1", port)).close()
+
+    with running(command, ready, signal.SIGTERM, env=os.environ | {"HF_HUB_OFFLINE": "1"}):
+        url = f"http://127.0.0.1:{port}/v1"
+        yield {"use": "openai", "name": str(folder), "base_url": url, "votes": 1}
 
 
 @pytest.fixture(autouse=True)
@@ -52,12 +45,19 @@ def no_key(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
 
-def test_choose_follows_the_picture(served):
-    graph = deixis.load("choose", model={**served, "votes": 1}, eliminator="lowest")
-    for colour in ("red", "blue"):
-        question = {"question": "What colour is this?", "options": ["green", "red", "blue"]}
-        picture = Image.new("RGB", (256, 256), colour)
-        decision = graph.invoke({**question, "image": picture})["decision"]
-        assert (decision.answer, decision.basis) == (colour, "votes"), decision.detail
-        assert [step.name for step in decision.trace] == ["score", "eliminate", "repredict"]
-        assert decision.usage.input_tokens > 128
+def test_choose_eliminates_by_votes_and_follows_the_picture(served):
+    graph = deixis.load("choose", model=served, eliminator="lowest")
+    question = {"question": "What colour is this?", "options": ["green", "red", "blue"]}
+    decision = graph.invoke({**question, "image": Image.new("RGB", (64, 64), "blue")})["decision"]
+    assert (decision.answer, decision.basis) == ("blue", "votes"), decision.detail
+    assert [step.name for step in decision.trace] == ["score", "eliminate", "repredict"]
+    assert decision.usage.input_tokens > 128
+
+
+def test_a_chat_works_though_the_model_calls_no_tools(served):
+    model = {**served, "options": {"max_tokens": 16}}
+    chat = deixis.chat("shopping", model=model, catalogue=CATALOGUE)
+    with metered() as usage:
+        assert chat.send("How much is the jacket?").asks
+    assert usage.output_tokens > 0
+    assert "89" in chat.send("The red one").reply

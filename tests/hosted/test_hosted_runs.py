@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import deixis
+from tests.hosted.inputs import CATALOGUE, predictions, write_questions
 from tests.hosted.loopback import KEY
-from tests.hosted.numbered import predictions, write_questions
 from tests.hosted.protocols import Said
 
 
@@ -108,3 +108,13 @@ def test_a_wrong_key_ends_a_run_with_the_requests_in_flight(server, evaluate, ma
     result = evaluate(100, maker, concurrency=4, code=2)
     assert result.stderr.strip().endswith(f"set {maker.upper()}_API_KEY to a valid one.")
     assert len(server.seen) <= 4
+
+
+def test_a_chat_asks_which_and_goes_on_by_rule_when_the_model_fails(server, config):
+    chat = deixis.chat("shopping", config=config, catalogue=CATALOGUE)
+    server.script.append(Said(calls=[("look_up", {"about": ["jacket"], "attributes": ["price"]})]))
+    assert chat.send("What would that cover-up set me back?").asks
+    assert "add_to_cart" in json.dumps(server.seen[0].body["tools"])
+    assert "89" in chat.send("The red one").reply
+    server.otherwise = lambda _: 500
+    assert "25" in chat.send("How much is the hat?").reply

@@ -1,9 +1,13 @@
-"""A file of questions whose answers show which row each came from."""
+"""What the tests of whole runs read, and what those runs write."""
 
 import json
+from pathlib import Path
+
+CATALOGUE = Path(__file__).parents[2] / "examples" / "items.csv"
 
 
 def write_questions(folder, count):
+    """Questions whose answers show which row each came from."""
     path = folder / "questions.jsonl"
     with path.open("w") as file:
         for row in range(count):

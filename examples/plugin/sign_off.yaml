@@ -1,0 +1,4 @@
+graph:
+  use: perturb
+  others:
+    - {use: sign_off, lines: [Sent from my phone.]}
