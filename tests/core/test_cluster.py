@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -11,10 +13,14 @@ from ipaddress import ip_address
 import psutil
 import pytest
 
+from deixis.configs.config import Config
 from deixis.core import cluster
 from deixis.core.cluster import RayExecutor
 from deixis.core.errors import RunError, SetupError
+from deixis.core.execution import LocalExecutor
 from deixis.core.post import Post
+from deixis.graphs.triage import Triage
+from deixis.graphs.triage_many import triage_posts
 from deixis.memory.sql import SqlStore
 from deixis.models.hashed import HashedEmbedder
 from tests.hosted.inputs import predictions, write_questions
@@ -107,6 +113,24 @@ def test_import_gives_the_local_store(executor, tmp_path):
             (store.get([post.id for post in posts]), store.search("road 9 is shut")[0].post)
         )
     assert found[0] == found[1]
+
+
+def test_triage_gives_the_local_labels_in_order(executor):
+    model = {"use": "scripted", "prefers": {"not_humanitarian": 50}}
+    with Config(overrides={"classifier": {"use": "zero_shot", "model": model}}) as config:
+        graph = config.part("graph", Triage, "triage")
+    posts = [Post(id=str(n), author=f"u{n % 3}", text=f"post {n}") for n in range(40)]
+    on_ray = list(triage_posts(graph, posts, executor))
+    assert on_ray == list(triage_posts(graph, posts, LocalExecutor()))
+    assert [outcome.label.category for _, outcome in on_ray] == ["not_humanitarian"] * 40
+
+
+def test_another_process_joins_the_cluster_by_its_address(ray):
+    address = ray.get_runtime_context().gcs_address
+    script = f"""
+from deixis.core.cluster import RayExecutor
+print(list(RayExecutor(address="{address}", workers=1, cpus_per_worker=1).map(abs, [-3])))"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[(-3, 3)]\n"
 
 
 def test_an_input_that_kills_every_worker_ends_the_run(executor, monkeypatch):

@@ -102,6 +102,43 @@ class OpenAI:
         }
 
 
+class Responses(OpenAI):
+    """OpenAI's newer endpoint, which LangChain picks for some models."""
+
+    path = "/v1/responses"
+
+    def read(self, body):
+        found = list(blocks({"messages": [item for item in body["input"] if "content" in item]}))
+        urls = [block["image_url"] for block in found if "image_url" in block]
+        text = "\n".join(block.get("text", "") for block in found)
+        return text, [url.removeprefix("data:image/jpeg;base64,") for url in urls]
+
+    def reply(self, said, body):
+        part = {"type": "output_text", "text": said.text, "annotations": []}
+        if said.ending == "refusal":
+            part = {"type": "refusal", "refusal": "I can't help with that."}
+        calls = [
+            {"type": "function_call", "call_id": "c1", "name": name, "arguments": json.dumps(given)}
+            for name, given in said.calls
+        ]
+        message = {"type": "message", "id": "msg_1", "role": "assistant", "content": [part]}
+        reason = {"blocked": "content_filter", "length": "max_output_tokens"}.get(said.ending)
+        return {
+            "id": "resp_1",
+            "object": "response",
+            "created_at": 1,
+            "model": body["model"],
+            "status": "incomplete" if reason else "completed",
+            "incomplete_details": reason and {"reason": reason},
+            "output": calls or [message],
+            "usage": {
+                "input_tokens": INPUT_TOKENS,
+                "output_tokens": OUTPUT_TOKENS,
+                "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+            },
+        }
+
+
 class Anthropic:
     name, path, key_header = "anthropic", r"/v1/messages(\?beta=true)?", "x-api-key"
 
@@ -203,4 +240,4 @@ class Google:
         }
 
 
-PROTOCOLS = (OpenAI(), Anthropic(), Google())
+PROTOCOLS = (OpenAI(), Responses(), Anthropic(), Google())

@@ -11,7 +11,7 @@ from langchain_openai import ChatOpenAI
 import deixis
 from deixis.core.errors import NoAnswer, SetupError
 from deixis.core.fingerprint import fingerprint
-from deixis.models.base import Model
+from deixis.models.base import Model, Prompt
 from deixis.models.hosted.agent import chat_model_of
 from tests.hosted.loopback import KEY
 from tests.hosted.protocols import Rejected, Said
@@ -80,6 +80,12 @@ def test_a_turn_that_is_refused_or_cut_off_raises(server, build, maker, fault, s
     with pytest.raises(NoAnswer) as raised:
         chat_model_of(build(maker)).bind_tools([price]).invoke("Hi")
     assert raised.value.status == status
+
+
+def test_tools_are_called_through_openais_responses_endpoint(server, build):
+    server.script.append(Said(calls=[("price", {"item": "hat"})]))
+    (call,) = build("openai", name="gpt-6-luna").call_tools(Prompt.of("How much?"), [price])
+    assert (call["args"], "input" in server.seen[0].body) == ({"item": "hat"}, True)
 
 
 def test_a_fallback_takes_over_the_tools(server, build):

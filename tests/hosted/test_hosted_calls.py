@@ -234,6 +234,8 @@ def test_options_reach_the_request(server, build):
     assert (server.seen[0].body["temperature"], server.seen[0].body["top_p"]) == (0.3, 0.5)
     with pytest.raises(SetupError, match=r"options\.top_p"):
         build("openai", options={"top_p": "high"}).generate(HELLO)
+    with pytest.raises(SetupError, match='Did you mean "reasoning_effort"'):
+        build("openai", options={"reasoning_efort": "low"}).generate(HELLO)
 
 
 def test_token_probabilities_are_the_servers(build):
@@ -265,6 +267,20 @@ def test_a_reasoning_model_is_asked_for_ratings_and_given_room(server, build):
     assert build("openai", name="gpt-5.4").score_letters(QUESTION, 3)[0].basis == "ratings"
     assert len(server.seen) == 1
     assert server.seen[0].body["max_completion_tokens"] > 8192
+
+
+@pytest.mark.parametrize(
+    "settings", [{"name": "gpt-5.4-pro"}, {"options": {"use_responses_api": True}}], ids=str
+)
+def test_openais_responses_endpoint_is_read_alike(server, build, settings):
+    model = build("openai", **settings)
+    assert model.score_letters(QUESTION, 3)[0].probabilities.argmax() == 1
+    assert server.seen[0].body["text"]["format"]["schema"]["required"] == ["A", "B", "C"]
+    for fault, status in (("refusal", "refused"), ("blocked", "refused"), ("length", "unparsable")):
+        server.script.append(fault)
+        with pytest.raises(NoAnswer) as raised:
+            model.score_letters(QUESTION, 3)
+        assert raised.value.status == status
 
 
 def test_a_rejected_parameter_is_left_out_from_then_on(server, build):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from langchain_core.language_models import BaseChatModel
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from deixis.core.errors import SetupError, require
+from deixis.core.errors import SetupError, require, suggest
 from deixis.models.base import Ability
 from deixis.models.hosted.chat import ChatModel
 from deixis.models.hosted.connection import Extra
@@ -85,8 +85,15 @@ class Provider(ChatModel):
         integration = getattr(require(module, self.provider), name)
         ours = {"model": self.name, "api_key": key, "timeout": self.timeout, "max_retries": 0}
         ours |= {"base_url": self.base_url, "disable_streaming": True}
-        if taken := sorted(ours.keys() & self.options.keys()):
-            raise SetupError(f"{self.title}: options.{taken[0]} is set by deixis: remove it.")
+        fields = integration.model_fields
+        known = {*fields, *(field.alias for field in fields.values() if field.alias)}
+        for option in self.options:
+            if option in ours:
+                raise SetupError(f"{self.title}: options.{option} is set by deixis: remove it.")
+            # LangChain would pass an unknown one on to the SDK, and every request would fail.
+            if option not in known:
+                hint = suggest(option, known)
+                raise SetupError(f"{self.title}: {name} has no option {option}. {hint}")
         try:
             made: BaseChatModel = integration(**self.options, **ours)
         except ValidationError as error:
@@ -124,13 +131,15 @@ class OpenAI(Provider):
 
     @property
     def abilities(self) -> frozenset[Ability]:
-        if self.scoring == "auto" and not self._reasons:
+        if self.scoring == "auto" and not self._fixed_sampling:
             return super().abilities | {"token_probabilities"}
         return super().abilities
 
     @property
-    def _reasons(self) -> bool:
-        return bool(re.match(r"o\d|gpt-[5-9]", self.name))
+    def _fixed_sampling(self) -> bool:
+        """Reasoning models and the Responses API take no seed or log-probabilities."""
+        responses = self.options.get("use_responses_api") or self.options.get("reasoning")
+        return bool(responses or re.match(r"o\d|gpt-[5-9]", self.name))
 
     def key(self) -> str:
         # A server of one's own seldom wants a key, but the SDK always does.
@@ -138,7 +147,7 @@ class OpenAI(Provider):
         return "none" if keyless else super().key()
 
     def sampling(self, temperature: float, seed: int) -> list[Extra]:
-        return [] if self._reasons else super().sampling(temperature, seed)
+        return [] if self._fixed_sampling else super().sampling(temperature, seed)
 
     def structure(self, schema: dict[str, Any]) -> list[Extra]:
         form = {"name": schema["title"], "strict": True, "schema": schema}
