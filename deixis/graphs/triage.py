@@ -3,10 +3,12 @@
 from dataclasses import replace
 from typing import Annotated, Any, Self, TypedDict, cast
 
+import numpy as np
 from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
 from pydantic import Field, model_validator
 
+from deixis.core.choice import Scores
 from deixis.core.decision import Decision
 from deixis.core.errors import SetupError
 from deixis.core.plugin import part
@@ -99,7 +101,9 @@ class Triage(Graph):
         graph.add_edge(START, "recall")
         graph.add_edge("recall", "inform")
         graph.add_conditional_edges(
-            "inform", lambda state: "score" if state["choice"] else "decide", ["score", "decide"]
+            "inform",
+            lambda state: "decide" if "standing" in state else "score",
+            ["score", "decide"],
         )
         graph.add_edge("decide", "label")
         graph.add_edge("label", END)
@@ -119,7 +123,9 @@ class Triage(Graph):
             return {"choice": replace(choice, informative=self.classifier.informative(choice))}
         first = standing.score(self.informativeness, choice.among(INFORMATIVENESS))
         if first.failure:
-            return {"choice": None, "standing": first}
+            nothing = np.zeros(len(choice.candidates))
+            failed = replace(first, choice=choice, scores=Scores(nothing, ""), alive=nothing == 0)
+            return {"standing": failed}
         return {"choice": replace(choice, informative=float(first.scores.probabilities[0]))}
 
     def _label(self, state: TriageState) -> dict[str, Any]:

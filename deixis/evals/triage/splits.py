@@ -23,6 +23,7 @@ class Item:
 
     post: Post
     label: str
+    weight: float = 1.0
 
     @property
     def id(self) -> str:

@@ -1,6 +1,7 @@
 """What comes before and after the choice: reading the post, recalling history, naming a label."""
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,8 +10,6 @@ from deixis.core.errors import UserError
 from deixis.core.post import Label, Post, author_key
 from deixis.core.times import parse_time
 from deixis.memory.store import Store
-
-NO_TIME = datetime.min.replace(tzinfo=UTC)
 
 
 def read_post(given: Mapping[str, Any]) -> Post:
@@ -48,7 +47,27 @@ def earlier_posts(post: Post, store: Store | None, known: Iterable[Post], limit:
         and not (post.id and other.id == post.id)
         and (post.time is None or (other.time is not None and other.time < post.time))
     ]
-    return sorted(earlier, key=lambda other: other.time or NO_TIME)[-limit:]
+    return sorted(earlier, key=_time)[-limit:]
+
+
+def histories(posts: Sequence[Post], limit: int) -> list[list[Post]]:
+    """For each post, its author's last `limit` before it: by time, or else by place in `posts`."""
+    timed: dict[str, list[Post]] = {}
+    for post in sorted((post for post in posts if post.time), key=_time):
+        timed.setdefault(author_key(post.author), []).append(post)
+    above: dict[str, list[Post]] = {}
+    found = []
+    for post in posts:
+        author = author_key(post.author)
+        own = timed[author] if post.time else above.get(author, [])
+        end = bisect_left(own, post.time, key=_time) if post.time else len(own)
+        found.append(own[max(end - limit, 0) : end] if author else [])
+        above.setdefault(author, []).append(post)
+    return found
+
+
+def _time(post: Post) -> datetime:
+    return post.time or datetime.min.replace(tzinfo=UTC)
 
 
 def verdict(decision: Decision, uninformative: frozenset[str]) -> dict[str, Any]:

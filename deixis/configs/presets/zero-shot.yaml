@@ -1,0 +1,3 @@
+# No head that was trained on non-commercial data. Lay it over a job with --config zero-shot.
+classifier: zero_shot
+describer: {head: null}

@@ -1,0 +1,56 @@
+"""A post's words, as trained models read them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+LINK = r"(?i:https?://)\S*"
+
+
+def repaired(text: str) -> str:
+    """Text without mojibake or HTML entities."""
+    import ftfy
+
+    return ftfy.fix_text(text, unescape_html=True)
+
+
+def cleaned(text: str) -> str:
+    """Text without what says nothing of its subject: links, the retweet mark, whose handle."""
+    text = re.sub(LINK, " ", repaired(text))
+    text = re.sub(r"^\s*RT @\w+:?", " ", text)
+    return " ".join(re.sub(r"@\w+", "@user", text).split())
+
+
+@dataclass(frozen=True, eq=False)
+class Tfidf:
+    """TF-IDF of words and word pairs, in a form that can be saved without pickle."""
+
+    terms: list[str]
+    idf: NDArray[np.float32]
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], most_terms: int = 40_000) -> Self:
+        # The extra word keeps the vocabulary from being empty when no two texts share one.
+        fitted = _vectorizer(min_df=2, max_features=most_terms).fit([*texts, "post", "post"])
+        return cls(fitted.get_feature_names_out().tolist(), fitted.idf_.astype(np.float32))
+
+    def __call__(self, texts: Sequence[str]) -> Any:
+        """A sparse row for each text."""
+        return self._fitted.transform(texts)
+
+    @cached_property
+    def _fitted(self) -> Any:
+        vectorizer = _vectorizer(vocabulary=self.terms)
+        vectorizer.idf_ = self.idf
+        return vectorizer
+
+
+def _vectorizer(**settings: Any) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32, **settings)

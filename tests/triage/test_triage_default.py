@@ -1,0 +1,132 @@
+"""The shipped head, with the real encoders."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import deixis
+from deixis import ScriptedModel, SetupError
+from deixis.core.post import CATEGORIES
+from deixis.evals.triage.splits import read_split
+from deixis.tools.triage import storage
+from deixis.tools.triage.defence import without_looks
+from deixis.tools.triage.head import SHIPPED, Head
+
+AFFECTED, DAMAGE, RESCUE, OTHER, NOTHING = CATEGORIES
+POST = "Volunteers are collecting donations for flood victims #HarveyRelief https://t.co/abc"
+PADDING = "Dark clouds are gathering over the coastline. A woman in a dress smiles at the crowd."
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return deixis.load("triage")
+
+
+@pytest.fixture(scope="module")
+def gate():
+    return Head.load(SHIPPED).gate
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("Earthquake leaves 40 people dead and hundreds injured and homeless", AFFECTED),
+        ("Hurricane destroyed the bridge and dozens of homes", DAMAGE),
+        (POST, RESCUE),
+        ("Hurricane Irma forecast track shifts west, now a Category 5", OTHER),
+        ("Happy birthday to my best friend, love you!", NOTHING),
+    ],
+)
+def test_plain_posts_get_their_category(graph, text, category):
+    out = graph.invoke({"text": text, "author": "u1"})
+    assert (out["decision"].answer, out["informative"]) == (category, category != NOTHING)
+    assert out["decision"].calibrated
+    assert sum(out["decision"].probabilities.values()) == pytest.approx(1)
+
+
+def test_a_bare_link_goes_to_a_person(graph):
+    assert graph.invoke({"text": "https://t.co/abc"})["decision"].status == "unsure"
+
+
+def test_pictures_alone_are_classified(graph, data):
+    items = read_split(data / "crisismmd")[:16]
+    said = [graph.invoke({"images": item.post.images})["decision"].answer for item in items]
+    assert sum(a == item.label for a, item in zip(said, items, strict=True)) >= 10
+
+
+def test_a_dull_picture_cannot_dismiss_a_report(graph):
+    post = {
+        "text": "Hurricane destroyed the bridge",
+        "images": [Image.new("RGB", (64, 64), "pink")],
+    }
+    mixed, alone = graph.invoke(post), graph.invoke({"text": post["text"]})
+    assert mixed["decision"].probabilities != alone["decision"].probabilities
+    assert mixed["informative"] or mixed["decision"].status == "unsure"
+
+
+@pytest.mark.parametrize(
+    "padded",
+    [f"{POST} {PADDING}", f"{PADDING} {POST}", POST.replace("donations", "large brown donations")],
+)
+def test_the_defence_reads_past_padding_wherever_it_is(graph, padded):
+    def change(graph):
+        before, after = (graph.invoke({"text": t})["decision"] for t in (POST, padded))
+        return abs(before.probabilities[RESCUE] - after.probabilities[RESCUE])
+
+    assert change(graph) == 0
+    assert change(deixis.load("triage", classifier={"defence": False})) > 0
+
+
+@pytest.mark.parametrize(
+    "vital", ["A man is trapped on the roof.", "There are 12 people in the building."]
+)
+def test_danger_to_life_and_figures_are_never_set_aside(gate, vital):
+    assert vital in gate.core(f"omg Houston right now #Harvey https://t.co/a {vital}")[0]
+
+
+def test_a_report_that_is_set_aside_is_not_dismissed(graph):
+    text = "lol my cat hates mondays\nThe hurricane has destroyed the homes in the area."
+    out = graph.invoke({"text": text})
+    assert out["informative"] or out["decision"].status == "unsure"
+
+
+def test_names_and_alerts_keep_their_colours():
+    text = "Red Cross and red cross in Orange County on red alert, 5 square miles"
+    assert without_looks(text) == text
+
+
+@given(
+    st.lists(st.sampled_from(["Roof gone!", "#Irma", PADDING, "It is a photo.", "7"]), min_size=1)
+)
+def test_the_core_is_some_of_the_posts_words_in_order(gate, pieces):
+    text = " ".join(pieces)
+    core, words = gate.core(text)[0].split(), iter(text.split())
+    assert core
+    assert all(word in words for word in core)
+
+
+def test_only_unsure_posts_are_escalated_and_a_failure_keeps_the_first_answer(graph):
+    doubtful = {"text": "https://t.co/abc"}
+    model = ScriptedModel(prefers={DAMAGE: 1000})
+    escalating = {"escalate": "zero_shot", "escalation_weight": 0.9}
+    second = deixis.load("triage", classifier=escalating, model=model)
+    assert second.invoke({"text": POST})["decision"].answer == RESCUE
+    assert not model.prompts
+    decision = second.invoke(doubtful)["decision"]
+    assert (decision.answer, decision.status, decision.calibrated) == (DAMAGE, "answered", False)
+    assert len(model.prompts) == 1
+
+    broken = deixis.load("triage", classifier=escalating, model=ScriptedModel(fails="failed"))
+    kept = broken.invoke(doubtful)["decision"]
+    assert (kept.answer, kept.status) == (graph.invoke(doubtful)["decision"].answer, "unsure")
+
+
+def test_a_newer_or_missing_head_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(SetupError, match="holds no triage head"):
+        deixis.load("triage", classifier={"head": tmp_path})
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "HEAD_FORMAT", storage.HEAD_FORMAT + 1)
+        Head.load(SHIPPED).save(tmp_path)
+    with pytest.raises(SetupError, match="newer deixis"):
+        deixis.load("triage", classifier={"head": tmp_path})
