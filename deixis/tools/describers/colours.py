@@ -12,6 +12,8 @@ COLOURS = (
     *("black", "white", "grey", "brown", "beige", "red"),
     *("orange", "yellow", "green", "blue", "purple", "pink"),
 )
+# Pixels of the first colour are some evidence of the second, in poor light.
+IN_SHADE = {("grey", "white"): 0.4, ("brown", "beige"): 0.2, ("brown", "yellow"): 0.1}
 SIDE = 32
 _BELL = np.exp(-0.5 * (np.linspace(-1, 1, SIDE) / 0.4) ** 2)
 WEIGHTS = np.outer(_BELL, _BELL).ravel() / _BELL.sum() ** 2
@@ -49,7 +51,10 @@ def main_colours(crop: Picture, opinion: Floats | None = None) -> list[str]:
     background and allows for the light; the pixels keep it from naming a colour that isn't there.
     """
     seen = shares(crop)
-    strength = seen if opinion is None else (seen + 0.02) * opinion
+    possible = seen + 0.03
+    for (looks, truly), share in IN_SHADE.items():
+        possible[COLOURS.index(truly)] += share * seen[COLOURS.index(looks)]
+    strength = seen if opinion is None else possible * opinion
     first, second = np.argsort(-strength)[:2]
     both = strength[second] > 0.7 * strength[first] and min(seen[first], seen[second]) > 0.25
     return [COLOURS[first], COLOURS[second]] if both else [COLOURS[first]]

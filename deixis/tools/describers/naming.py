@@ -1,6 +1,6 @@
 """Naming what a crop shows with no training, by comparing it with phrases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +21,8 @@ from deixis.models.embedders import SiglipEmbedder, Vectors
 from deixis.tools.describers.colours import COLOURS, main_colours
 
 VOCABULARY = Path(__file__).with_name("vocabulary.yaml")
+# These are also true of jeans and of t-shirts, where the narrower name says more.
+BROAD = {"trousers", "shirt"}
 
 
 @cache
@@ -40,7 +42,7 @@ class Look:
 
     @property
     def kind(self) -> str:
-        return max(self.kinds, key=self.kinds.__getitem__)
+        return self._best(self.kinds)
 
     @property
     def probability(self) -> float:
@@ -49,11 +51,14 @@ class Look:
     @property
     def garment(self) -> str:
         """Its likeliest kind, if it is clothing."""
-        return max(vocabulary()["clothing"], key=self.kinds.__getitem__)
+        return self._best(vocabulary()["clothing"])
 
     @property
     def clothing(self) -> float:
         return sum(self.kinds[kind] for kind in vocabulary()["clothing"])
+
+    def _best(self, kinds: Iterable[str]) -> str:
+        return max(kinds, key=lambda kind: self.kinds[kind] * (0.3 if kind in BROAD else 1))
 
 
 class Namer:

@@ -24,10 +24,12 @@ def regions(picture: Picture) -> list[Box]:
     for strength in EDGE_STRENGTHS:
         patches, _ = ndimage.label(edges < strength)
         backdrop = (np.bincount(patches.ravel()) > 0.04 * edges.size)[patches] & (patches > 0)
-        # Opening cuts the thin rails and wires that join islands.
+        # Opening cuts the thin rails and wires that join islands. Shelves are cut by their length.
+        shelves = ndimage.grey_opening(~backdrop, size=(1, SIDE // 3))
         islands, _ = ndimage.label(ndimage.binary_opening(~backdrop, iterations=3))
+        shelved, _ = ndimage.label(ndimage.binary_opening(~backdrop & ~shelves, iterations=3))
         # A patch stops short of its edge, and an island includes it.
-        for labels, margin in ((patches, 2), (islands, -1)):
+        for labels, margin in ((patches, 2), (islands, -1), (shelved, -1)):
             for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
                 short, long = sorted((rows.stop - rows.start, columns.stop - columns.start))
                 if short < 10 or long > 6 * short or short * long > 0.8 * edges.size:

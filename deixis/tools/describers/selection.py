@@ -1,6 +1,7 @@
 """Which of the proposed boxes are objects, given what SigLIP sees in each."""
 
 from collections.abc import Collection, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,9 @@ def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]
         elif look.probability > 0.8 and look.kind != "person":
             rest.append(Found(proposal.box, look.kind, look.probability, look))
     found = agreed + _distinct(garments, agreed)
-    return found + _distinct(rest, found)
+    # What lies within a garment is its belt, its print or its pocket.
+    apart = (inside([each.box for each in rest], [each.box for each in found]) < 0.75).all(1)
+    return found + _distinct(list(compress(rest, apart)), found)
 
 
 def in_boxes(
@@ -98,7 +101,9 @@ def _garment_score(proposal: Proposal, look: Look) -> float:
     if proposal.support is None:
         # Edges also outline sleeves, pockets and shelves, so such a box must be plainly a garment.
         return 0.8 * look.clothing if look.clothing > 0.85 else 0.0
-    return float((look.clothing + look.hidden_clothing / 2) * min(proposal.support / 3, 1) ** 0.25)
+    # A whole rack, or a bare rail, also looks like a rack. Some garment must show in the box.
+    evidence = look.clothing + min(look.hidden_clothing / 2, 2 * look.clothing)
+    return float(evidence * min(proposal.support / 3, 1) ** 0.25)
 
 
 def _recognised(proposal: Proposal, look: Look, classes: Collection[str]) -> Found | None:
@@ -125,7 +130,7 @@ def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:
     # plainly seen, and there boxes do nest.
     again = np.where(
         clothing[:, None] & clothing,
-        (nested > 0.85) & plain,
+        (nested > 0.8) & plain,
         (nested > 0.6) & (kinds[:, None] == kinds),
     )
     again |= iou(boxes, boxes) > 0.45

@@ -45,7 +45,7 @@ class SiglipDescriber(Describer):
     With null, nothing trained on SIMMC is used."""
     threshold: float = Field(default=0.8, gt=0, le=1)
     """The probability from which the detector is believed without SigLIP's agreement."""
-    regions: NonNegativeInt = 16
+    regions: NonNegativeInt = 20
     """How many regions, found by their edges, SigLIP looks at."""
     proposals: NonNegativeInt = 6
     """How many of the detector's doubtful boxes it looks at in an everyday photo."""

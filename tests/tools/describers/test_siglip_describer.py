@@ -1,9 +1,13 @@
 """The default describer, on the real DETR and SigLIP."""
 
+import csv
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
 
+import deixis
 from deixis.core.boxes import iou
 from deixis.core.picture import Picture
 from deixis.evals.describer.data import read_gallery
@@ -78,3 +82,15 @@ def test_describe_refuses_mistakes_in_one_sentence(cli, tmp_path):
     assert "four numbers" in cli("describe", photo, "--box", "1,2,x", code=2).stderr
     detectron2 = ("--set", "describer.use=detectron2")
     assert "describer.weights" in cli("describe", photo, *detectron2, code=2).stderr
+
+
+def test_it_finds_each_item_of_the_drawn_shop_once():
+    folder = Path(deixis.__file__).parent / "demo" / "shop"
+    with (folder / "catalogue.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["box"]]
+    found = SiglipDescriber().describe(folder / "shop.png").objects
+    overlap = iou([list(map(float, row["box"].split())) for row in rows], [o.box for o in found])
+    assert len(found) == len(rows)
+    assert overlap.max(1).min() > 0.5
+    expected = [f"{row['colour']} {row['name'].split()[-1]}" for row in rows]
+    assert [found[at].description for at in overlap.argmax(1)] == expected
