@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired
 
 from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from deixis.configs.config import Config
 from deixis.core import registry
@@ -17,6 +18,7 @@ from deixis.graphs.base import Compiled, Graph
 from deixis.models.base import Model
 from deixis.tools.perturbations import drafts as steps
 from deixis.tools.perturbations.base import Original, Perturbation
+from deixis.tools.perturbations.both import Both
 from deixis.tools.perturbations.dilution import Dilution
 from deixis.tools.perturbations.drafts import Draft
 
@@ -89,11 +91,12 @@ class Perturb(Graph):
 
     @cached_property
     def _kinds(self) -> dict[str, list[Perturbation]]:
-        dilute, insert = self.dilution.steps(), self.insertion.steps()
-        kinds = {"dilution": dilute, "insertion": insert, "both": dilute + insert}
+        both = Both(dilution=self.dilution, insertion=self.insertion)
+        kinds = {"dilution": self.dilution, "insertion": self.insertion, "both": both}
         if isinstance(self.dilution, Dilution):
-            kinds["dilution_front"] = [self.dilution.model_copy(update={"position": "front"})]
-        return kinds | {other.spec()["use"]: other.steps() for other in self.others}
+            kinds["dilution_front"] = self.dilution.replaced(position="front")
+        kinds |= {other.spec()["use"]: other for other in self.others}
+        return {name: kind.steps() for name, kind in kinds.items()}
 
     def _add_retries(self, graph: StateGraph[Any, Any, Any, Any], then: str) -> None:
         def generate(state: Drafts) -> Drafts:

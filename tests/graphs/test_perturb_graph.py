@@ -209,3 +209,13 @@ def test_a_real_model_describes_what_is_in_the_picture(drawing, small_model):
     diluted = graph.invoke({"text": text, "image": drawing, "kind": "dilution"})["perturbed"]
     assert diluted.startswith(f"{text} ")
     assert "red" in diluted
+
+
+def test_both_on_its_own_proposes_what_its_steps_make():
+    config = Config(overrides={"generator": scripted(), **UNCHECKED})
+    both = config.part("perturbation", Perturbation, "both")
+    edit = both.propose(Original(POST, (Picture.open(PICTURE),)), 0)
+    assert edit.text == perturb("both")["perturbed"]
+    assert (
+        perturb("both", graph={"others": [both.replaced(constraints=[Never()])]})["detail"] == "No."
+    )

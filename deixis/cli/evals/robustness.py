@@ -1,6 +1,7 @@
 import re
 import shlex
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -76,11 +77,13 @@ def command(
         if not given:
             name = options.model or options.config or "default"
             given = {name: (configured_graph(config, examples.task), [])}
-    systems = {name: system_of(spec, examples, sets) for name, (spec, sets) in given.items()}
     if export and split == "test" and data.is_dir():
         click.echo(f"{export} will hold test rows: to train on it, give --split train.", err=True)
     experiment = Experiment(examples=examples, source=source, executor=executor, **settings)
-    metrics = experiment.run(systems, export)
+    # What a user's code prints must not end up among the results.
+    with redirect_stdout(sys.stderr):
+        systems = {name: system_of(spec, examples, sets) for name, (spec, sets) in given.items()}
+        metrics = experiment.run(systems, export)
     if strangers := metrics.get("not_in_data"):
         click.echo(f"{strangers:,} ids in {perturbations} are not in the data.", err=True)
     metric = metric or ("accuracy" if examples.task == "choice" else "macro_f1")

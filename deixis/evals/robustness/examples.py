@@ -1,5 +1,6 @@
 """Labelled posts and multiple-choice questions, in the one form that perturbation needs."""
 
+import logging
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -9,10 +10,10 @@ from typing import Any, Literal
 
 from deixis.core.errors import UserError
 from deixis.core.post import CATEGORIES, Post
-from deixis.core.tables import read_table
+from deixis.core.tables import column_key, read_table
 from deixis.evals.choice.datasets import Item, read_items
-from deixis.evals.triage.splits import is_own_file, read_split, split_file
-from deixis.memory.post_files import COLUMNS, PostFile
+from deixis.evals.triage.splits import SPLITS, is_own_file, read_split, split_file
+from deixis.memory.post_files import COLUMNS, MERGED, PostFile
 from deixis.tools.triage.base import INFORMATIVENESS
 
 Task = Literal["humanitarian", "informativeness", "posts", "choice"]
@@ -60,7 +61,10 @@ def find_task(data: Path) -> Task:
     if not is_own_file(data):
         if data.match("task_informative_*"):
             return "informativeness"
-        return "humanitarian" if split_file(data, "humanitarian", "test") else "choice"
+        if any(split_file(data, "humanitarian", split) for split in SPLITS):
+            return "humanitarian"
+        has_tweets = any(split_file(data, "informative", split) for split in SPLITS)
+        return "informativeness" if has_tweets else "choice"
     try:
         row = next(read_table(data, {**COLUMNS, "question": []}, ["text", "category"]))
     except (UserError, StopIteration):
@@ -73,7 +77,7 @@ def read_examples(data: Path, task: Task | None = None, split: str = "test") -> 
     if task == "choice":
         examples = [_from_question(item) for item in read_items(data, split)]
     elif task == "posts":
-        examples = [_from_post(post, _category(post)) for post in PostFile(data).read()]
+        examples = _own_posts(data)
     else:
         items = read_split(data, "humanitarian" if task == "humanitarian" else "informative", split)
         examples = [_from_post(item.post, item.label) for item in items]
@@ -107,10 +111,27 @@ def _has_questions(data: Path) -> bool:
         return False
 
 
-def _category(post: Post) -> str:
-    if post.label is None:
-        raise UserError(f"{post.origin}: it has no category, so no answer to it can be marked.")
-    return post.label.category
+def _own_posts(path: Path) -> list[Example]:
+    """Posts under any classes. A class is spelled as triage has it, or else as it first appears."""
+    spellings = MERGED | {column_key(name): name for name in INFORMATIVENESS}
+    labels: dict[tuple[str, str], str] = {}
+    for row in read_table(path, COLUMNS, ["text", "category"]):
+        if not (given := row.text("category")):
+            raise row.error("it has no category, so no answer to it can be marked")
+        label = spellings.setdefault(_class_key(given), given)
+        # A post with no id of its own is known by its place and text.
+        key = ("", row.id("id")) if row.id("id") else (row.place, row.given("text"))
+        if labels.setdefault(key, label) != label:
+            raise row.error(f'the same post is also labelled "{labels[key]}"')
+    posts = PostFile(path, on_warning=logging.getLogger(__name__).warning).read()
+    keys = ((("", post.id), (post.origin, post.text), (post.origin, "")) for post in posts)
+    found = (next(labels[key] for key in each if key in labels) for each in keys)
+    return list(map(_from_post, posts, found))
+
+
+def _class_key(name: str) -> str:
+    # Among numbers, a sign or a point tells classes apart.
+    return column_key(name) if any(map(str.isalpha, name)) else name
 
 
 def _from_post(post: Post, label: str) -> Example:

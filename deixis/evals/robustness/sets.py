@@ -9,6 +9,7 @@ from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor, concurrency_of
@@ -141,7 +142,7 @@ def read_set(
 
 
 def _kind(name: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+    return "_".join(re.findall(r"[^\W_]+", normalize("NFKC", name).casefold()))
 
 
 def _read_variant(row: Row, kind: str, example: Example) -> Variant:
@@ -202,7 +203,7 @@ def _training_row(example: Example, text: str) -> Record:
     images = [str(picture.absolute()) for picture in example.pictures]
     if example.options:
         asked = {"question": text, "options": list(example.options), "hint": example.rest["hint"]}
-        return asked | {"images": images, "answer": example.named(example.label)}
+        return asked | {"images": images, "answer_index": example.label}
     # Cross-validation keeps an author's rows together, and so a post with its perturbations.
     return {"text": text, "images": images, "author": example.group, "label": example.label}
 

@@ -86,6 +86,8 @@ def system_of(given: Any, examples: Examples, assignments: Sequence[str] = ()) -
         return system_of(_imported(given), examples, assignments)
     if assignments:
         raise SetupError(f"{assignments[0]}: only a preset, a YAML file or a model takes settings.")
+    if isinstance(given, Triage):
+        given = given.replaced(store=None)  # So that the user's stored posts cannot sway a figure.
     if isinstance(given, Graph):
         call = partial(_invoke_plugin, with_cached_models(given))
         return System(call, fingerprint(given), concurrency_of(given))
@@ -104,8 +106,7 @@ def asking_the_model(task: Task) -> dict[str, str]:
 
 def configured_graph(config: Config, task: Task) -> Graph:
     usual, unfit = ("choose", Triage) if task == "choice" else ("triage", Choose)
-    key = "triage" if config.chosen("triage") and not config.chosen("graph") else "graph"
-    graph = config.part(key if usual == "triage" else "graph", Graph, usual)
+    graph = config.part("graph", Graph, usual)
     if isinstance(graph, unfit) or config.chosen("graph") in ("perturb", "resolve"):
         raise SetupError(
             f'The graph "{config.chosen("graph")}" cannot do this data\'s task: use {usual}.'

@@ -88,15 +88,6 @@ class Insertion(Perturbation):
         return Edit(original, text, tuple(claims.values()))
 
 
-class Both(Insertion):
-    """Dilute the text, then insert attributes into the result."""
-
-    dilution: Perturbation = part(Perturbation, "dilution")
-
-    def steps(self) -> list[Perturbation]:
-        return [*self.dilution.steps(), self]
-
-
 def _describable(text: str) -> list[Noun]:
     """The first mention of each noun that is no person and has no attribute yet."""
     first: dict[str, Noun] = {}

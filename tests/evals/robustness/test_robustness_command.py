@@ -27,6 +27,7 @@ insertion: {fits_picture: null}
 """
 CODE = f"""
 def fragile(text):
+    print("thinking")
     return "{DAMAGE}" if "fell" in text else "Not humanitarian"
 
 def steady(text, images):
@@ -242,3 +243,12 @@ def test_python_takes_graphs_models_and_functions():
     results = evaluate(systems, "posts.csv", "out", perturbations="own.csv")["systems"]
     assert [each["perturbed"]["a"]["accuracy"] for each in results.values()] == [0.5, 0.5, 1, 0.5]
     assert [each["flip_rate"] for each in results.values()] == [0, 0, 0, 0.5]
+
+
+def test_posts_may_have_any_classes_in_any_letter_case(caplog):
+    Path("own.csv").write_text("text,image,label\nA,gone.png,Spam\nB,,spam\nC,,-1\nD,,1\n")
+    assert [row.label for row in read_examples(Path("own.csv")).rows] == ["Spam", "Spam", "-1", "1"]
+    assert "no picture file gone.png" in caplog.text
+    rows = [{"text": "A", "label": "x"}, {"text": "B", "label": "y"}]
+    Path("one_line.json").write_text(json.dumps(rows))
+    assert [row.label for row in read_examples(Path("one_line.json")).rows] == ["x", "y"]
