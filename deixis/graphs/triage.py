@@ -1,20 +1,21 @@
 """Crisis triage: recall the author's history, decide informative or not, then the category."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Self, TypedDict, cast
+from typing import Annotated, Any, Self
 
 import numpy as np
 from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
 from deixis.core.choice import Scores
 from deixis.core.decision import Decision
 from deixis.core.errors import SetupError
 from deixis.core.plugin import part
-from deixis.core.post import Label, Post
+from deixis.core.post import Label
 from deixis.graphs.base import Compiled, Graph
-from deixis.graphs.loop import LoopState, add_loop
+from deixis.graphs.loop import add_loop
 from deixis.memory.store import Store
 from deixis.tools import standing
 from deixis.tools.elimination import Eliminator
@@ -40,10 +41,10 @@ class TriageInput(TypedDict, total=False):
     time: Any
     """A datetime or its text. Only posts from before it count as history."""
     event: str
-    post: Annotated[Post, UntrackedValue]
-    """A whole post, in place of the keys above."""
-    earlier: Annotated[list[Post], UntrackedValue]
-    """Posts by the same author that the store may lack."""
+    post: Annotated[Any, UntrackedValue]
+    """A whole `Post`, in place of the keys above."""
+    earlier: Annotated[list[Any], UntrackedValue]
+    """Each `Post` by the same author that the store may lack."""
 
 
 class TriageOutput(TypedDict, total=False):
@@ -52,11 +53,12 @@ class TriageOutput(TypedDict, total=False):
     informative_probability: float | None
     label: Label | None
     """The outcome as a store keeps it. Like the two above, it is None if there is no answer."""
-    history: Annotated[list[Post], UntrackedValue]
+    history: Annotated[list[Any], UntrackedValue]
 
 
-class TriageState(TriageInput, TriageOutput, LoopState):  # type: ignore[misc]
-    pass
+class TriageState(TriageInput, TriageOutput, total=False):
+    choice: Annotated[PostChoice, UntrackedValue]
+    standing: Annotated[Any, UntrackedValue]
 
 
 class Triage(Graph):
@@ -118,7 +120,7 @@ class Triage(Graph):
         return {"choice": choice.among(self.classifier.categories), "history": history}
 
     def _inform(self, state: TriageState) -> dict[str, Any]:
-        choice = cast(PostChoice, state["choice"])
+        choice = state["choice"]
         if self.informativeness is None:
             return {"choice": replace(choice, informative=self.classifier.informative(choice))}
         first = standing.score(self.informativeness, choice.among(INFORMATIVENESS))

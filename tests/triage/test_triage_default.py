@@ -85,10 +85,12 @@ def test_danger_to_life_and_figures_are_never_set_aside(gate, vital):
     assert vital in gate.core(f"omg Houston right now #Harvey https://t.co/a {vital}")[0]
 
 
-def test_a_report_that_is_set_aside_is_not_dismissed(graph):
-    text = "lol my cat hates mondays\nThe hurricane has destroyed the homes in the area."
-    out = graph.invoke({"text": text})
-    assert out["informative"] or out["decision"].status == "unsure"
+def test_a_report_that_is_set_aside_is_not_dismissed(graph, gate):
+    text = "good morning twitter\nThe hurricane has destroyed the homes in the area."
+    assert gate.core(text) == ("good morning twitter", True)
+    decision = graph.invoke({"text": text})["decision"]
+    assert decision.status == "unsure"
+    assert DAMAGE in [candidate.id for candidate in decision.survivors]
 
 
 def test_names_and_alerts_keep_their_colours():

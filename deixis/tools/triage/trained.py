@@ -20,7 +20,7 @@ from deixis.tools.triage.storage import Saved
 from deixis.tools.triage.text import cleaned
 
 OBJECTION = 0.8
-"""How sure a second reading must be that a post is informative, to stop it being dismissed."""
+"""How sure the text alone must be that a post is informative, for no picture to dismiss it."""
 
 
 class TrainedClassifier(Classifier):
@@ -59,26 +59,34 @@ class TrainedClassifier(Classifier):
         return 1 - float(scores.probabilities[-1])
 
     def score(self, choice: PostChoice) -> Scores:
-        head, whole = self.fitted, choice.post.text
-        core, shortened = head.gate.core(whole) if self.defence else (whole, False)
+        whole = choice.post.text
+        core, shortened = self.fitted.gate.core(whole) if self.defence else (whole, False)
         text, picture = self._read(core), self._look(choice)
-        if picture is not None:
-            words = text.beside_pictures[0] if text else None
-            probabilities = np.exp(head.mixing.log_probabilities(words, picture))
-            cutoff = head.mixing.picture_alone_cutoff if text is None else head.mixing.cutoff
-        elif text is not None:
-            probabilities, cutoff = np.exp(text.alone[0]), head.text_cutoff
-        else:
-            # A bare link: there is nothing to go on, so every category stays in doubt.
-            probabilities, cutoff = np.exp(self._read_cleaned("").alone[0]), 0.0
-        # To dismiss a call for help is the costly mistake. So where a picture or the defence has
+        probabilities, cutoff = self._weigh(text, picture)
+        # To miss a call for help is the costly mistake. So where the defence or a picture has
         # overruled informative words, their category survives, and the post goes to a person.
-        if CATEGORIES[probabilities.argmax()] == UNINFORMATIVE:
-            for other in (text, self._read(whole) if shortened else None):
-                if other and 1 - np.exp(other.alone[0, -1]) >= OBJECTION:
-                    cutoff = min(cutoff, probabilities[other.alone[0, :-1].argmax()] * (1 - 1e-9))
+        overruled = []
+        if shortened:
+            overruled.append(self._weigh(self._read(whole), picture)[0].argmax())
+        dismissed = CATEGORIES[probabilities.argmax()] == UNINFORMATIVE
+        if dismissed and text and 1 - np.exp(text.alone[0, -1]) >= OBJECTION:
+            overruled.append(text.alone[0].argmax())
+        for at in overruled:
+            if CATEGORIES[at] != UNINFORMATIVE:
+                cutoff = min(cutoff, probabilities[at] * (1 - 1e-9))
         by_label = dict(zip(CATEGORIES, probabilities, strict=True))
         return choice.scored(by_label, basis="trained", source="triage head", threshold=cutoff)
+
+    def _weigh(self, text: Reading | None, picture: Floats | None) -> tuple[Floats, float]:
+        """The categories' probabilities, and the cut-off that was fitted for such a post."""
+        mixing = self.fitted.mixing
+        if picture is not None:
+            logs = mixing.log_probabilities(text.beside_pictures[0] if text else None, picture)
+            return np.exp(logs), mixing.cutoff if text else mixing.picture_alone_cutoff
+        if text:
+            return np.exp(text.alone[0]), self.fitted.text_cutoff
+        # A bare link: there is nothing to go on, so every category stays in doubt.
+        return np.exp(self._read_cleaned("").alone[0]), 0.0
 
     def for_reprediction(self) -> Scorer[PostChoice]:
         return Escalation(first=self) if self.escalate else self
