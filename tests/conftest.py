@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from deixis.cli.main import main
 
+pytest_plugins = ["tests.servers"]
+
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -1,11 +1,12 @@
 """Visual multiple choice by process of elimination."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, NotRequired, Self, TypedDict
+from typing import Annotated, Any, NotRequired, Self
 
 from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
 from deixis.core.decision import Decision
 from deixis.core.errors import UserError

@@ -1,9 +1,10 @@
 """The one loop: score, eliminate, predict again among the rest, decide."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
+from typing_extensions import TypedDict
 
 from deixis.core.choice import Choice
 from deixis.core.decision import Decision

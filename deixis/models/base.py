@@ -1,10 +1,10 @@
 """What the rest of deixis may ask of a vision-language model."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,3 +112,16 @@ class Model(Plugin):
             wrapped: Plugin = registry.find(cls.kind, "langchain")(chat_model=foreign)
             return wrapped
         return super().adapt(foreign)
+
+
+P = TypeVar("P", bound=Plugin)
+
+
+def with_models(plugin: P, swap: Callable[[Model], Model]) -> P:
+    """A copy of a plugin in which every model has been put through `swap`."""
+    parts = {
+        name: swap(value) if isinstance(value, Model) else with_models(value, swap)
+        for name in type(plugin).model_fields
+        if isinstance(value := getattr(plugin, name), Plugin)
+    }
+    return plugin.replaced(**parts) if parts else plugin

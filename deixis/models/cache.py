@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,7 @@ from deixis import __version__
 from deixis.core.choice import Scores
 from deixis.core.files import home
 from deixis.core.fingerprint import fingerprint
-from deixis.core.plugin import Plugin
 from deixis.models.base import Ability, Model, Prompt, Reply
-
-P = TypeVar("P", bound=Plugin)
 
 
 class CachedModel(Model):
@@ -87,13 +84,3 @@ class CachedModel(Model):
                     database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", new.items())
                 found |= new
         return [json.loads(found[key]) for key in keys]
-
-
-def with_cached_models(plugin: P) -> P:
-    """A copy of a plugin in which every model keeps its scores on disk."""
-    parts = {
-        name: CachedModel(inner=value) if isinstance(value, Model) else with_cached_models(value)
-        for name in type(plugin).model_fields
-        if isinstance(value := getattr(plugin, name), Plugin)
-    }
-    return plugin.replaced(**parts) if parts else plugin

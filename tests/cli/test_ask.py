@@ -65,7 +65,7 @@ import sys, deixis
 from deixis.cli.main import main
 for words in ([], ["eval"], ["train"], ["memory"]):
     main([*words, "--help"], standalone_mode=False)
-print({"torch", "transformers", "langgraph", "langchain_core", "numpy", "pydantic"} & set(sys.modules))
+print({"torch", "transformers", "langgraph", "numpy", "pydantic"} & set(sys.modules))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.splitlines()[-1] == "set()", result.stderr

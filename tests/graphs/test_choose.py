@@ -81,7 +81,7 @@ def test_a_liking_for_a_letter_is_cancelled(debias, answer):
 
 
 class Wordy(ScriptedModel):
-    """Each word costs its length, less without the question; a question costs its prompt's length."""
+    """Each word costs its length, less without the question; a question, its prompt's."""
 
     def likelihood(self, pairs):
         def cost(prompt, text):

@@ -13,7 +13,8 @@ from deixis.core.execution import Executor, concurrency_of
 from deixis.evals.choice.datasets import Item
 from deixis.evals.runner import Case, Record, run_cases
 from deixis.graphs.choose import Choose, read_question
-from deixis.models.cache import with_cached_models
+from deixis.models.base import with_models
+from deixis.models.cache import CachedModel
 from deixis.tools.conformal import Calibration
 from deixis.tools.standing import score
 
@@ -97,7 +98,10 @@ def _run(
         for item in items
         for cell in contestants
     ]
-    cached = {k: replace(c, graph=with_cached_models(c.graph)) for k, c in contestants.items()}
+    cached = {
+        cell: replace(each, graph=with_models(each.graph, lambda model: CachedModel(inner=model)))
+        for cell, each in contestants.items()
+    }
     return run_cases(
         partial(work, cached),
         cases,

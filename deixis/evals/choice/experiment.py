@@ -18,6 +18,7 @@ from deixis.evals.choice.page import write_report
 from deixis.evals.runner import sample, write_metrics
 from deixis.graphs.choose import Choose
 from deixis.graphs.methods import method_config
+from deixis.models.base import Model, with_models
 from deixis.tools.conformal import Calibration, Conformal
 
 FIT_LIMIT = 1000
@@ -38,11 +39,16 @@ class Experiment:
     def __post_init__(self) -> None:
         self.graphs: dict[str, Choose] = {}
         self.to_fit: list[str] = []
+        shared: dict[str, Model] = {}
         for cell in self.cells:
             with method_config(self.configure, cell.method, **cell.overrides) as config:
-                graph = self.graphs[cell.name] = config.part("graph", Choose, "choose")
+                graph = config.part("graph", Choose, "choose")
                 self.executor = config.part("executor", Executor, "local")
                 config.part("experiment", Grid, "grid")
+            # Cells that name the same model share it, and so its budget and rate limit.
+            self.graphs[cell.name] = with_models(
+                graph, lambda model: shared.setdefault(fingerprint(model), model)
+            )
             # The default is measured as it ships; a conformal step that was asked for is fitted.
             asked = "eliminator" in config.values
             if asked and isinstance(graph.eliminator, Conformal) and not graph.eliminator.fit:
