@@ -18,7 +18,7 @@ from deixis import __version__
 from deixis.core.choice import Scores
 from deixis.core.files import home
 from deixis.core.fingerprint import fingerprint
-from deixis.models.base import Ability, Model, Prompt, Reply
+from deixis.models.base import Ability, Model, P, Prompt, Reply, with_models
 
 
 class CachedModel(Model):
@@ -84,3 +84,8 @@ class CachedModel(Model):
                     database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", new.items())
                 found |= new
         return [json.loads(found[key]) for key in keys]
+
+
+def with_cached_models(plugin: P) -> P:
+    """A copy of a plugin in which every model keeps its scores on disk."""
+    return with_models(plugin, lambda model: CachedModel(inner=model))

@@ -136,3 +136,8 @@ def test_an_empty_option_never_shifts_the_answer(tmp_path):
 def test_answers_that_could_be_misread_are_refused(tmp_path, rows, problem):
     with pytest.raises(UserError, match=problem):
         read_items(put(tmp_path, "q.csv", f"question,choices,answer\n{rows}"))
+
+
+def test_a_file_with_no_readable_question_is_refused_with_the_first_cause(tmp_path):
+    with pytest.raises(UserError, match="line 1"):
+        read_items(put(tmp_path, "questions.json", '// mine\n{"a": {"question": "Q?"}}\n'))

@@ -13,8 +13,7 @@ from deixis.core.execution import Executor, concurrency_of
 from deixis.evals.choice.datasets import Item
 from deixis.evals.runner import Case, Record, run_cases
 from deixis.graphs.choose import Choose, read_question
-from deixis.models.base import with_models
-from deixis.models.cache import CachedModel
+from deixis.models.cache import with_cached_models
 from deixis.tools.conformal import Calibration
 from deixis.tools.standing import score
 
@@ -99,7 +98,7 @@ def _run(
         for cell in contestants
     ]
     cached = {
-        cell: replace(each, graph=with_models(each.graph, lambda model: CachedModel(inner=model)))
+        cell: replace(each, graph=with_cached_models(each.graph))
         for cell, each in contestants.items()
     }
     return run_cases(

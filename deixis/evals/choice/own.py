@@ -89,6 +89,9 @@ def _read(path: Path) -> Iterator[tuple[str, Item]]:
         for row in read_table(path, COLUMNS, required=["question"], on_error=entries.append):
             entries.append(row)
     rows = [entry for entry in entries if isinstance(entry, Row)]
+    if entries and not any(row.text("question") for row in rows):
+        unread = (entry for entry in entries if isinstance(entry, UserError))
+        raise next(unread, UserError(f"{path}: every question is empty."))
     if rows and not any(map(_options, rows)):
         raise UserError(f'{path} has no options: add a "choices" column, or columns A, B, C.')
     reading = _answer_reading(path, rows)
