@@ -12,10 +12,10 @@ from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.evals.describer.data import Crop, Gallery
 
+SHARE = 0.64
+"""The side of a training picture, as a share of a scene's shorter side."""
 WINDOW = 640
-"""The side of a training picture, in a scene's own pixels."""
-SCENE_HEIGHT = 1000
-"""About the height of SIMMC's pictures."""
+"""The side of a composed picture: that share of SIMMC's height, from which the crops come."""
 # With this many real scenes, every training picture comes from one.
 ENOUGH_SCENES = 200
 
@@ -43,7 +43,7 @@ def cut(objects: Sequence[Crop], rng: random.Random) -> Window:
     placed = [(crop.box, crop) for crop in objects if crop.box]
     (x0, y0, x1, y1), chosen = rng.choice(placed)
     picture = Picture.open(chosen.file)
-    side = min(round(WINDOW * rng.uniform(0.8, 1.25)), *picture.size)
+    side = round(SHARE * min(picture.size) * rng.uniform(0.8, 1.25))
     left, top = (
         round(min(max(middle - side * rng.uniform(0.2, 0.8), 0), length - side))
         for middle, length in zip(((x0 + x1) / 2, (y0 + y1) / 2), picture.size, strict=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from deixis.core.scene import SceneObject
 from deixis.evals.describer.data import FOLDS, Crop
 from deixis.evals.runner import Record
 from deixis.tools.describers.base import Describer
 from deixis.tools.describers.head import Head, Label, group_of
+from deixis.tools.describers.naming import Namer
 from deixis.tools.describers.siglip import SiglipDescriber
 
 
@@ -38,15 +38,21 @@ class CropLabeller:
             for crop, each in zip(crops, self._described(crops), strict=True)
         ]
 
-    def _described(self, crops: Sequence[Crop]) -> Sequence[Any]:
+    def _described(self, crops: Sequence[Crop]) -> Sequence[SceneObject | Label]:
         pictures = [crop.open() for crop in crops]
-        if isinstance(self.describer, SiglipDescriber) and (head := self.describer.trained):
+        if not isinstance(self.describer, SiglipDescriber):
+            return [self.describer.objects(each, [(0, 0, *each.size)])[0] for each in pictures]
+        # A crop needs no detector, and is known to be of the head's sort.
+        if head := self.describer.trained:
             features = self.describer.embedder.embed_pictures(pictures)
             return [
                 self._unseeing(head, crop).label([picture], vector[None])[0]
                 for crop, picture, vector in zip(crops, pictures, features, strict=True)
             ]
-        return [self.describer.objects(each, [(0, 0, *each.size)])[0] for each in pictures]
+        namer = Namer(self.describer.embedder, self.describer.kinds)
+        return [
+            Label.plain(namer.colours(each, each.kind), each.kind) for each in namer.looks(pictures)
+        ]
 
     def _unseeing(self, head: Head, crop: Crop) -> Head:
         """The head itself for a crop of a new group, and otherwise the head without its fold."""

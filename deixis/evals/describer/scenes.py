@@ -34,11 +34,8 @@ def measure_scene(describer: Describer, objects: Sequence[Crop]) -> Record:
         return _measure(describer, objects)
     with TemporaryDirectory() as folder:
         head.without(head.images == source).save(Path(folder))
-        return _measure(SiglipDescriber(**dict(_settings(describer), head=Path(folder))), objects)
-
-
-def _settings(describer: Describer) -> dict[str, object]:
-    return {name: getattr(describer, name) for name in type(describer).model_fields}
+        settings = {name: getattr(describer, name) for name in type(describer).model_fields}
+        return _measure(type(describer)(**settings | {"head": Path(folder)}), objects)
 
 
 def _measure(describer: Describer, objects: Sequence[Crop]) -> Record:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from deixis.core.files import write_atomically
 from deixis.core.picture import Picture
 from deixis.core.progress import progress
-from deixis.evals.describer.compose import SCENE_HEIGHT, WINDOW, windows
+from deixis.evals.describer.compose import SHARE, windows
 from deixis.evals.describer.data import Crop, Gallery
 from deixis.evals.runner import sample
 from deixis.models.rcnn.configs import SMALL, read_config
@@ -68,7 +68,7 @@ def train_detectron2(
         read_config(config or SMALL), len(classes), weights, describer.device, describer.precision
     )
     # A window is scaled as much as the whole scene will be.
-    side = round(WINDOW * min(rcnn.sides[0] / SCENE_HEIGHT, 1))
+    side = round(SHARE * rcnn.sides[0])
     stream = windows(gallery, seed)
     examples = (
         Example(each.picture, each.boxes, [classes.index(crop.label.asset) for crop in each.crops])
@@ -81,7 +81,7 @@ def train_detectron2(
         while wanted > 0:
             picture, boxes, shown = next(stream)
             wanted -= len(boxes)
-            features = rcnn.features(rcnn.view(picture, side), boxes)
+            features = rcnn.features(rcnn.view(picture, min(side, *picture.size)), boxes)
             yield shown, [picture.crop(box) for box in boxes], features
 
     head = _head("detectron2", progress(batches(), "fitting the head"))

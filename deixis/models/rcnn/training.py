@@ -58,7 +58,7 @@ def starting_point(
 def fine_tune(
     rcnn: Rcnn, examples: Iterator[Example], side: int, steps: int, batch_size: int, rate: float
 ) -> list[float]:
-    """Train on pictures scaled to `side`, and return each step's loss."""
+    """Train on pictures scaled down to `side`, and return each step's loss."""
     import torch
     from detectron2.utils.events import EventStorage
 
@@ -73,7 +73,7 @@ def fine_tune(
         for step in progress(range(steps), "training"):
             batch = [_as_input(rcnn, each, side) for each in islice(examples, batch_size)]
             try:
-                loss = sum(rcnn.model(batch).values())
+                loss = torch.stack(list(rcnn.model(batch).values())).sum()
                 optimiser.zero_grad()
                 loss.backward()
                 if not torch.nn.utils.clip_grad_norm_(trained, 5.0).isfinite():
@@ -91,7 +91,7 @@ def _as_input(rcnn: Rcnn, example: Example, side: int) -> dict[str, Any]:
     import torch
     from detectron2.structures import Boxes, Instances
 
-    image = scaled(example.picture, side, 2 * side)
+    image = scaled(example.picture, min(side, *example.picture.size), 2 * side)
     boxes = as_array(example.boxes) * image.width / example.picture.size[0]
     instances = Instances(
         (image.height, image.width),

@@ -23,7 +23,7 @@ from deixis.tools.describers.head import Head, Label
 from deixis.tools.simmc import read_json
 
 FOLDER_FORMAT = 1
-CONFIG_FILE, WEIGHTS_FILE, TRAINING_FILE = "config.yaml", "model.safetensors", "training.json"
+CONFIG_FILE, WEIGHTS_FILE, TRAINING_FILE = "detectron2.yaml", "model.safetensors", "training.json"
 
 
 class Training(BaseModel):
@@ -50,7 +50,7 @@ class Detectron2Describer(Describer):
     precision: Precision = "auto"
 
     def objects(self, picture: Picture, boxes: Sequence[Box] | None) -> list[SceneObject]:
-        rcnn, head = self._rcnn, self._head
+        head, rcnn = self._head, self._rcnn
         # A trained model has seen objects at their own size or smaller, never enlarged.
         view = rcnn.view(picture, min(*picture.size, rcnn.sides[0]) if head else None)
         placed = self._found(view) if boxes is None else [(box, 1.0) for box in boxes]
@@ -75,6 +75,8 @@ class Detectron2Describer(Describer):
     @cached_property
     def training(self) -> Training | None:
         """What the weights were trained on, if they are a folder from `deixis train describer`."""
+        if self.weights and not self.weights.exists():
+            raise SetupError(f"describer.weights: there is no file or folder {self.weights}.")
         if not (self.weights and self.weights.is_dir()):
             return None
         training = read_json(self.weights / TRAINING_FILE, Training, "a trained describer")

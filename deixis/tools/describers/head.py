@@ -138,7 +138,7 @@ class Head:
         }
 
     @cached_property
-    def _fitted(self) -> dict[str, tuple[NDArray[np.str_], Floats]]:
+    def _fitted(self) -> dict[str, tuple[NDArray[np.str_], NDArray[Any]]]:
         distances = self._distances(self.features, self.histograms)
         fitted = {}
         for field, column in zip(Label._fields, zip(*self.labels, strict=True), strict=True):

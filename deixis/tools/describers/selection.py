@@ -1,7 +1,6 @@
 """Which of the proposed boxes are objects, given what SigLIP sees in each."""
 
 from collections.abc import Collection, Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +29,7 @@ def unexplained(proposals: Sequence[Proposal], known: Sequence[Proposal]) -> lis
     boxes = [each.box for each in proposals]
     again = (iou(boxes, [each.box for each in known]) > 0.4).any(1)
     part = (inside(boxes, [each.box for each in known if each.label not in HOLDERS]) > 0.75).any(1)
-    return [each for each, drop in zip(proposals, again | part, strict=True) if not drop]
+    return [proposals[at] for at in np.flatnonzero(~(again | part))]
 
 
 def everyday_objects(
@@ -67,7 +66,7 @@ def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]
     found = agreed + _distinct(garments, agreed)
     # What lies within a garment is its belt, its print or its pocket.
     apart = (inside([each.box for each in rest], [each.box for each in found]) < 0.75).all(1)
-    return found + _distinct(list(compress(rest, apart)), found)
+    return found + _distinct([rest[at] for at in np.flatnonzero(apart)], found)
 
 
 def in_boxes(

@@ -135,7 +135,7 @@ def test_zoo_weights_are_refused_as_a_pickle_and_work_once_converted(trained, tm
     from safetensors.numpy import load_file
     from safetensors.torch import save_file
 
-    config, (image, boxes) = trained[0] / "config.yaml", draw_scene(8)
+    config, (image, boxes) = trained[0] / "detectron2.yaml", draw_scene(8)
     weights = load_file(trained[0] / "model.safetensors")
     zoo_file = tmp_path / "model_final.pkl"
     zoo_file.write_bytes(pickle.dumps({"model": weights, "__author__": "Detectron2 Model Zoo"}))
