@@ -1,0 +1,1 @@
+"""Whether a request, by its wording, leaves open which object it is about."""

@@ -1,0 +1,100 @@
+"""The trained ambiguity model: the mean log-odds of a logistic regression and boosted trees."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from deixis.core.reference import Exchange
+from deixis.tools.coreference.matching import MEMBERSHIP, agreement
+from deixis.tools.coreference.phrases import phrases, terms_of
+from deixis.tools.coreference.ranker import TREES
+from deixis.tools.coreference.situation import Situation
+from deixis.tools.coreference.storage import read_head, save_head
+from deixis.tools.coreference.terms import tokenise
+from deixis.tools.coreference.wording import Wording, fit_wording, grams
+
+_COMMON = 25
+"""The trees see the n-grams that occur this often."""
+_REPLY_CUES = ("cart bag added", "sorry unfortunately", "which")
+_CUES = (
+    "cart add buy take",
+    "compare difference between differences",
+    "like similar anything something",
+    "it that this",
+    "they them those these their",
+    "two both",
+    "and or",
+)
+
+
+@dataclass
+class Trees:
+    vocabulary: list[str]
+    booster: lightgbm.Booster
+
+    def __post_init__(self) -> None:
+        self._columns = {gram: at for at, gram in enumerate(self.vocabulary)}
+
+    def logit(self, situation: Situation) -> float:
+        row = _row(situation, self._columns)
+        return float(np.asarray(self.booster.predict(row, raw_score=True, num_threads=1))[0])
+
+
+@dataclass
+class Head:
+    wording: Wording
+    trees: Trees
+
+    def probability(self, situation: Situation) -> float:
+        return float(expit((self.wording.logits(situation)[0] + self.trees.logit(situation)) / 2))
+
+    def save(self, folder: Path) -> None:
+        save_head(folder, "ambiguity", {}, vars(self))
+
+    @classmethod
+    def read(cls, folder: Path) -> "Head":
+        stored = read_head(folder, "ambiguity")
+        return cls(stored.part("wording", Wording), stored.part("trees", Trees))
+
+    @classmethod
+    def fit(cls, situations: Sequence[Situation], labels: np.ndarray, seed: int) -> "Head":
+        counts = Counter(gram for each in situations for gram in grams(each))
+        common = sorted(gram for gram, count in counts.items() if count >= _COMMON)
+        columns = {gram: at for at, gram in enumerate(common)}
+        table = sparse.vstack([sparse.csr_matrix(_row(each, columns)) for each in situations])
+        settings = {"objective": "binary", "learning_rate": 0.06, "num_leaves": 20, "seed": seed}
+        settings |= {"min_data_in_leaf": 10, "feature_fraction": 0.2, "lambda_l2": 2}
+        booster = lightgbm.train({**TREES, **settings}, lightgbm.Dataset(table, labels), 350)
+        return cls(fit_wording(situations, labels[:, None])[0], Trees(common, booster))
+
+
+def _row(situation: Situation, columns: dict[str, int]) -> np.ndarray:
+    found = [columns[gram] for gram in grams(situation) if gram in columns]
+    counts = np.bincount(np.array(found, int), minlength=len(columns))
+    return np.concatenate([counts, _structure(situation)], dtype=np.float32)[None]
+
+
+def _structure(situation: Situation) -> list[float]:
+    """How much the utterance says of each thing, and how much of that the last exchange said."""
+    earlier, last = (Exchange(), Exchange(), *situation.history)[-2:]
+    words, reply = set(tokenise(situation.utterance)), set(tokenise(last.reply))
+    found = phrases(situation.utterance)
+    said, offered = terms_of(found), terms_of(phrases(last.reply))
+    values = [len(words), len(found), len(reply), len(offered)]
+    values += [*(said @ MEMBERSHIP).sum(0), *(said @ MEMBERSHIP).min(0)]
+    values += [*(offered @ MEMBERSHIP).sum(0)]
+    for name in ("plural", "ordinal", "relation", "other"):
+        values.append(sum(bool(getattr(phrase, name)) for phrase in found))
+    values += [len(last.mentioned), len(earlier.mentioned)]
+    values.append(len(set(last.mentioned) & set(earlier.mentioned)))
+    for before in (offered, terms_of(phrases(last.user))):
+        agrees = np.nan_to_num(agreement(said, before), nan=-1)
+        values += [*agrees.max((0, 1)), (agrees[..., 0] > 0.9).sum()]
+    values += [not reply.isdisjoint(cue.split()) for cue in _REPLY_CUES]
+    return [*values, *(not words.isdisjoint(cue.split()) for cue in _CUES)]

@@ -1,0 +1,1 @@
+"""The trained coreference scorer: which objects does this utterance refer to?"""

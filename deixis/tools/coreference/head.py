@@ -1,0 +1,88 @@
+"""A trained coreference head: the two models, what they share, and how they are combined."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from deixis.core.errors import SetupError
+from deixis.tools.coreference.features import encode
+from deixis.tools.coreference.looks import Looks
+from deixis.tools.coreference.ranker import Ranker
+from deixis.tools.coreference.situation import Input, Method, Situation
+from deixis.tools.coreference.storage import read_head, save_head
+from deixis.tools.coreference.transformer import Transformer
+from deixis.tools.coreference.wording import Wording
+
+Predictor = Literal["ranker", "transformer", "blend"]
+TRANSFORMER_SHARE: dict[Predictor, float] = {"ranker": 0, "transformer": 1, "blend": 0.5}
+
+
+class Tuning(BaseModel):
+    """What held-out turns said of one predictor."""
+
+    object_f1: float
+    likeliest: float
+    """The threshold with the best F1."""
+    plausible: float
+    """The threshold that kept nine referents in ten."""
+
+
+class Facts(BaseModel):
+    method: Method
+    without: list[Input]
+    features: list[str]
+    tuning: dict[Predictor, Tuning]
+
+    @property
+    def best(self) -> Predictor:
+        """The blend, which varies least, unless one model beat it by more than noise."""
+        lead = {
+            name: each.object_f1 + 0.005 * (name == "blend") for name, each in self.tuning.items()
+        }
+        return max(lead, key=lambda name: lead[name])
+
+
+@dataclass
+class Head:
+    facts: Facts
+    looks: Looks
+    wording: Wording
+    ranker: Ranker
+    transformer: Transformer | None
+
+    def probabilities(
+        self, situation: Situation, predictor: Predictor, without: Collection[Input] = ()
+    ) -> np.ndarray:
+        """For each object, the probability that the utterance refers to it."""
+        without = {*without, *self.facts.without}
+        situation = situation.without(without)
+        turn = encode(situation, self.looks, self.wording.logits(situation), without)
+        if list(turn.names) != self.facts.features:
+            raise SetupError("This head is from another version of deixis: train it again.")
+        share = TRANSFORMER_SHARE[predictor]
+        result = np.zeros(len(situation.items))
+        if share < 1:
+            result += (1 - share) * self.ranker.probabilities(turn)
+        if share and self.transformer:
+            result += share * self.transformer.probabilities(situation, turn)
+        return result
+
+    def save(self, folder: Path) -> None:
+        parts = {name: part for name, part in vars(self).items() if name != "facts" and part}
+        save_head(folder, "coreference", self.facts.model_dump(), parts)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Head":
+        stored = read_head(folder, "coreference")
+        facts = Facts.model_validate(stored.facts)
+        return cls(
+            facts,
+            stored.part("looks", Looks),
+            stored.part("wording", Wording),
+            stored.part("ranker", Ranker),
+            stored.part("transformer", Transformer) if "transformer" in facts.tuning else None,
+        )
