@@ -33,6 +33,8 @@ def gate():
     [
         ("Earthquake leaves 40 people dead and hundreds injured and homeless", AFFECTED),
         ("Hurricane destroyed the bridge and dozens of homes", DAMAGE),
+        ("Bridge down on Route 9", DAMAGE),
+        ("Looking for my brother, missing since last night", AFFECTED),
         (POST, RESCUE),
         ("Hurricane Irma forecast track shifts west, now a Category 5", OTHER),
         ("Happy birthday to my best friend, love you!", NOTHING),
@@ -89,8 +91,12 @@ def test_a_report_that_is_set_aside_is_not_dismissed(graph, gate):
     text = "good morning twitter\nThe hurricane has destroyed the homes in the area."
     assert gate.core(text) == ("good morning twitter", True)
     decision = graph.invoke({"text": text})["decision"]
-    assert decision.status == "unsure"
-    assert DAMAGE in [candidate.id for candidate in decision.survivors]
+    assert (decision.answer, decision.status) == (DAMAGE, "unsure")
+
+
+def test_words_of_danger_always_reach_a_person(graph):
+    decision = graph.invoke({"text": "omg I am missing my boyfriend, love you babe"})["decision"]
+    assert (decision.answer, decision.status) == (NOTHING, "unsure")
 
 
 def test_names_and_alerts_keep_their_colours():

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 from scipy import sparse
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
@@ -41,6 +40,7 @@ TEXT_ENCODER = "intfloat/e5-base-v2"
 # How often the right category should survive: given text and pictures, and given only one.
 COVERAGE, COVERAGE_ALONE = 0.95, 0.9
 FEWEST_PICTURED = 100
+INVENTED_WEIGHT = 3.0
 
 
 def train_default(
@@ -51,12 +51,14 @@ def train_default(
     seed: int = 0,
 ) -> dict[str, Any]:
     """Fit one head for both tasks, save it, and say what it was trained on."""
-    items = _training_set(data, corrections)
+    real, invented = _training_set(data, corrections), _plain_posts()
+    items = [*real, *invented]
     texts = [cleaned(item.post.text) for item in items]
     embedder = SentenceEmbedder(name=text_encoder)
     vectors = examples.embedded(embedder.embed_texts, [as_query(text) for text in texts])
 
-    train, held = examples.fifth_held_out(items, seed)
+    train, held = examples.fifth_held_out(real, seed)
+    train = np.concatenate([train, np.arange(len(real), len(items))])
     trial = _fit_text([items[at] for at in train], [texts[at] for at in train], vectors[train])
     held_items, held_texts = [items[at] for at in held], [texts[at] for at in held]
     scale = _calibration(trial, held_items, held_texts, vectors[held])
@@ -74,7 +76,7 @@ def train_default(
         text_cutoff,
         _picture_model(siglip),
         Mixing(),
-        fit_gate([item.post.text for item in items], seed),
+        fit_gate([item.post.text for item in real], seed),
     )
     # The mix is fitted on rows that the text model did not see.
     rows, reader, source = _pictured(categorised), trial, "held-out training rows"
@@ -93,8 +95,9 @@ def train_default(
     return {
         "trained": "the default triage head",
         "out": str(out),
-        "posts": len(items),
-        "posts_with_category": sum(item.label in CATEGORIES for item in items),
+        "posts": len(real),
+        "posts_with_category": sum(item.label in CATEGORIES for item in real),
+        "invented_posts": len(invented),
         "corrections": examples.count_corrections(items),
         "text_encoder": text_encoder,
         "mixing_fitted_on": source,
@@ -112,6 +115,11 @@ def _training_set(data: Path, corrections: Sequence[Post]) -> list[Item]:
     items = [item for item in items if cleaned(item.post.text)]
     examples.need_every_label(items, CATEGORIES)
     return items
+
+
+def _plain_posts() -> list[Item]:
+    listed = examples.bundled("plain_posts").items()
+    return [Item(Post(text=text), label, INVENTED_WEIGHT) for label, own in listed for text in own]
 
 
 def _is_informative(items: Sequence[Item]) -> Any:
@@ -154,8 +162,7 @@ def _scaled(model: TextModel, scale: Floats) -> TextModel:
 
 
 def _picture_model(siglip: SiglipEmbedder) -> PictureModel:
-    file = Path(__file__).with_name("picture_prompts.yaml")
-    shown = yaml.safe_load(file.read_text(encoding="utf-8"))
+    shown = examples.bundled("picture_prompts")
     pairs = [(at, text) for at, name in enumerate(CATEGORIES) for text in shown[name]]
     prompts = siglip.embed_texts([f"a photo of {text}." for _, text in pairs])
     return PictureModel(prompts, np.array([at for at, _ in pairs], np.int64))

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import yaml
 from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
@@ -19,6 +21,11 @@ CORRECTION_WEIGHT = 5.0
 FEWEST = 5
 
 T = TypeVar("T")
+
+
+def bundled(name: str) -> Any:
+    """One of the YAML files beside this module."""
+    return yaml.safe_load(Path(__file__).with_name(f"{name}.yaml").read_text(encoding="utf-8"))
 
 
 def corrected(

@@ -3,13 +3,12 @@
 import random
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
-import yaml
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from deixis.evals.triage.examples import bundled
 from deixis.tools.triage.defence import Gate, sentences, traits, without_looks
 from deixis.tools.triage.text import repaired
 
@@ -19,7 +18,7 @@ SET_ASIDE = 0.08
 
 
 def made_up_asides(count: int, seed: int) -> list[str]:
-    grammar = yaml.safe_load(Path(__file__).with_name("asides.yaml").read_text(encoding="utf-8"))
+    grammar = bundled("asides")
     pick = random.Random(seed).choice
 
     def fill(slot: re.Match[str]) -> str:

@@ -15,6 +15,7 @@ from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
 from deixis.models.hardware import Precision
 from deixis.tools.scoring import Scorer, checked
 from deixis.tools.triage.base import UNINFORMATIVE, Classifier, PostChoice
+from deixis.tools.triage.defence import DANGER
 from deixis.tools.triage.head import KIND, SHIPPED, Floats, Head, Reading, as_query
 from deixis.tools.triage.storage import Saved
 from deixis.tools.triage.text import cleaned
@@ -63,17 +64,21 @@ class TrainedClassifier(Classifier):
         core, shortened = self.fitted.gate.core(whole) if self.defence else (whole, False)
         text, picture = self._read(core), self._look(choice)
         probabilities, cutoff = self._weigh(text, picture)
-        # To miss a call for help is the costly mistake. So where the defence or a picture has
-        # overruled informative words, their category survives, and the post goes to a person.
-        overruled = []
+        # To miss a call for help is the costly mistake. So where informative words have been
+        # overruled, their category survives, and the post goes to a person.
+        doubts = []
         if shortened:
-            overruled.append(self._weigh(self._read(whole), picture)[0].argmax())
-        dismissed = CATEGORIES[probabilities.argmax()] == UNINFORMATIVE
-        if dismissed and text and 1 - np.exp(text.alone[0, -1]) >= OBJECTION:
-            overruled.append(text.alone[0].argmax())
-        for at in overruled:
-            if CATEGORIES[at] != UNINFORMATIVE:
-                cutoff = min(cutoff, probabilities[at] * (1 - 1e-9))
+            unguarded = self._weigh(self._read(whole), picture)[0]
+            if not _dismisses(unguarded):
+                doubts += [unguarded.argmax(), probabilities.argmax()]
+                # With no picture for it to describe, the "aside" is likely the report itself.
+                if picture is None and _dismisses(probabilities):
+                    probabilities = unguarded
+        if text and _dismisses(probabilities):
+            objects = 1 - np.exp(text.alone[0, -1]) >= OBJECTION
+            if objects or DANGER.search(whole):
+                doubts.append(text.alone[0, :-1].argmax())
+        cutoff = min([cutoff, *(probabilities[at] * (1 - 1e-9) for at in doubts)])
         by_label = dict(zip(CATEGORIES, probabilities, strict=True))
         return choice.scored(by_label, basis="trained", source="triage head", threshold=cutoff)
 
@@ -109,6 +114,10 @@ class TrainedClassifier(Classifier):
             name=self.fitted.picture_encoder, device=self.device, precision=self.precision
         )
         return self.fitted.picture.log_probabilities(encoder.embed_pictures(choice.pictures))
+
+
+def _dismisses(probabilities: Floats) -> bool:
+    return CATEGORIES[probabilities.argmax()] == UNINFORMATIVE
 
 
 class Escalation(Scorer[PostChoice]):

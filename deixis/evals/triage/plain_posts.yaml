@@ -1,0 +1,95 @@
+# Invented, model-labelled posts that join the default head's training set. CrisisMMD's tweets
+# nearly all name their disaster; a first-hand report does not, and would be taken for chatter.
+affected_individuals:
+  - Two children hurt at the market, one is not breathing
+  - We are stuck upstairs with a baby and the water keeps coming
+  - Has anyone seen my father? No word from him since the shaking started
+  - My neighbour is pinned under a beam
+  - Elderly couple stranded at the farm with no way out
+  - Five of us on top of the bus, send a boat
+  - Still can't find my daughter, last seen near the river
+  - They pulled a body out of the mud this morning
+  - Man badly burned, waiting for an ambulance
+  - Forty families sleeping in the open, their homes are gone
+  - My mother broke her leg when the ceiling fell
+  - People trapped inside the factory, we can hear them calling
+  - A boy was swept away by the current
+  - SOS pregnant woman in labour and we cannot get out
+  - My cousin is missing, please share her photo
+  - Several wounded lying outside the clinic
+  - We had to leave everything and have nowhere to sleep
+  - Old man in a wheelchair alone in a flooded flat
+  - Four dead in our village and many more unaccounted for
+  - Kids here are sick from the dirty water
+infrastructure_and_utility_damage:
+  - The overpass came down, nobody can cross
+  - Footbridge is out at the north end of town
+  - Highway 12 washed out past the junction
+  - No electricity on our side since midnight, poles snapped
+  - Tree down across Mill Lane, road blocked
+  - Water main burst and the taps are dry
+  - Roof ripped off the primary school
+  - Big cracks in the hospital wall
+  - The levee broke behind the station
+  - Cell tower down, no signal in the valley
+  - Our street is flooded up to the windows
+  - Landslide has cut the only road in
+  - The whole block burned down
+  - Gas leak after the pipe ruptured on 5th
+  - Railway tracks are under water
+  - Bridge gone at the ferry crossing
+  - Cars crushed by a fallen wall
+  - The apartment building next door caved in
+  - Substation on fire, lights out everywhere
+  - The pier is destroyed and the boats are smashed
+rescue_volunteering_or_donation_effort:
+  - Church hall is open tonight with cots and hot meals
+  - I have a boat and can pick people up, message me
+  - We need baby formula and diapers at the camp
+  - Looking for ten people to fill sandbags
+  - Free drinking water at the fire station until six
+  - Truck of tarps and food arriving at noon
+  - Nurses wanted at the field hospital
+  - Drop off clothes and blankets at the library
+  - Rescue team just got a family out by helicopter
+  - Spare room for anyone who had to evacuate
+  - Blood donors needed urgently at the general hospital
+  - Running out of food here, can anyone bring supplies
+  - Crews with dogs are searching the ruins
+  - Raising money for the families who lost their homes
+  - Shelter has space for thirty more, pets welcome
+  - Can someone lend a generator for the care home
+other_relevant_information:
+  - Evacuation ordered for everyone east of the canal
+  - The river is still rising and should peak by morning
+  - Strong aftershock just now, stay outside
+  - Boil tap water before drinking until further notice
+  - Flames have jumped the ridge and are heading for town
+  - Sirens going, tsunami warning for the coast
+  - Curfew from eight tonight because of the flooding
+  - Schools closed tomorrow as the storm approaches
+  - Dam gates will open at three, keep away from the banks
+  - Thick smoke over the valley, keep windows shut
+  - Wind is picking up fast and the sea is over the wall
+  - Airport shut and all ferries cancelled due to the cyclone
+not_humanitarian:
+  - Good morning everybody, coffee first
+  - My inbox is flooded after the holiday
+  - That concert was fire
+  - Our team got destroyed in the second half
+  - Missing my dog so much today
+  - New episode is out now, go listen
+  - Stuck in a boring meeting all afternoon
+  - Lovely walk over the old bridge this evening
+  - Half price on all shoes this weekend
+  - I'm dying of laughter at this video
+  - Need help choosing a name for my kitten
+  - Road trip with the girls starts tomorrow
+  - Congratulations to my sister on her new job
+  - This cake is a total disaster lol
+  - Anyone know a good place for lunch downtown
+  - Finally finished painting the house
+  - Feeling down today, might watch a film
+  - Great view from the roof bar
+  - Thanks for all the birthday wishes
+  - First day back at school for the kids
