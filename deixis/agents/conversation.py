@@ -18,6 +18,7 @@ from deixis.core.errors import UserError
 from deixis.core.reference import Exchange, checked_utterance
 from deixis.graphs.turn import Reply, Request, Turn
 from deixis.memory.checkpoints import FORMAT, thread_config
+from deixis.tools.clarifying import Question
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -120,6 +121,12 @@ class Conversation:
         return Reply.model_validate(reply) if reply else None
 
     @property
+    def question(self) -> Question | None:
+        """The open question, with the attribute that it asks about."""
+        question = self._saved().values.get("question")
+        return Question.model_validate(question) if question else None
+
+    @property
     def memory(self) -> dict[str, Any]:
         """A copy of what the assistant remembers."""
         return self._turn().memory
@@ -166,7 +173,7 @@ class Conversation:
     ) -> Reply:
         with self.agent.checkpoints.locked(self.thread):
             saved = self._saved()
-            if sources or not saved.values:
+            if any(each is not None for each in sources.values()) or not saved.values:
                 self._open(sources)
                 saved = self._saved()
             start: Any = {"message": message, "planned": [planned.model_dump()] if planned else []}

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from deixis.agents.base import Agent
-from deixis.agents.shopping_requests import HELP, Reader
+from deixis.agents.shopping_rules.reading import help_text, read
 from deixis.core.plugin import part
 from deixis.core.reference import Id, Reference, Referent, SceneReference
 from deixis.graphs.base import Graph
@@ -15,14 +15,12 @@ from deixis.graphs.turn import Request, Turn
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools import clarifying
 from deixis.tools.clarifying import POSITION, Question
-from deixis.tools.referring import kinds
 from deixis.tools.referring.phrases import Phrase, parse
-from deixis.tools.shop import browsing, buying, facts, looking
-from deixis.tools.shop.browsing import counted
-from deixis.tools.shop.shop import Shop, named
+from deixis.tools.shop import absence, browsing, buying, facts, looking
+from deixis.tools.shop.shop import Shop
 from deixis.tools.shop.sources import open_shop, shop_of
 from deixis.tools.tool import Tool
-from deixis.tools.words import listed, plural
+from deixis.tools.words import plural
 
 IN_THE_CART = ("remove_from_cart", "change_cart_item")
 """The tools whose phrases mean something in the cart."""
@@ -65,10 +63,10 @@ class ShoppingAgent(Agent):
         shop = self.context(turn)
         if shop.is_demo:
             return f'This is the demo shop. {browsing.survey(shop)} Try "How much is the jacket?"'
-        return f"{browsing.survey(shop)} {HELP[shop.has_catalogue]}"
+        return f"{browsing.survey(shop)} {help_text(shop)}"
 
     def understand(self, turn: Turn) -> list[Request]:
-        return Reader(self.context(turn), turn).requests()
+        return read(self.context(turn), turn)
 
     def phrases(self, text: str, turn: Turn) -> list[str]:
         found = parse(text, self.context(turn).stock.vocabulary).phrases
@@ -115,80 +113,16 @@ class ShoppingAgent(Agent):
 
     def missing(self, phrase: str, request: Request, turn: Turn) -> Request:
         shop = self.context(turn)
-        read = [*parse(phrase, shop.stock.vocabulary).phrases, Phrase()][0]
+        said = [*parse(phrase, shop.stock.vocabulary).phrases, Phrase()][0]
         if request.tool in IN_THE_CART:
             absent = "I can't find that in your cart. " if shop.cart.lines else ""
             return Request(says=absent + shop.cart.summary())
-        if not read.describes:
-            return Request(
-                says="There is no other one." if read.other else "Which item do you mean?"
-            )
-        thing = _thing(read)
-        alike = shop.matching(f"any {plural(read.noun)}") if read.noun else []
+        alike = shop.matching(f"any {plural(said.noun)}") if said.noun else []
         alike = [each for each in alike if shop.is_listed(each)] or alike
-        if not alike and _may_be_undetected(read, request, shop):
-            arguments = {"question": request.message, "about_unseen": thing}
+        if not alike and absence.may_be_undetected(said, request.tool, request.arguments, shop):
+            arguments = {"question": request.message, "about_unseen": absence.thing(said)}
             return Request(tool="look_around", arguments=arguments, message=request.message)
-        where = "here" if shop.has_catalogue else "in the picture"
-        absent = f"I don't see {thing} {where}." if shop.picture else f"I can't find {thing}."
-        if not alike:
-            return Request(says=absent)
-        offer = (
-            named(alike)
-            if shop.has_catalogue
-            else listed(
-                sorted(
-                    {
-                        counted(
-                            each.description,
-                            sum(other.description == each.description for other in alike),
-                        )
-                        for each in alike
-                    }
-                )
-            )
-        )
-        return Request(says=f"{absent} I do see {offer}.", referents=[each.id for each in alike])
-
-
-def _thing(phrase: Phrase) -> str:
-    """A phrase as something that is not there: "a green jacket", "any hats under $5"."""
-    words = phrase.text.split()
-    while words and words[0].lower() in (
-        "the",
-        "a",
-        "an",
-        "any",
-        "some",
-        "that",
-        "this",
-        "my",
-        "all",
-        "what",
-        "which",
-        "those",
-        "these",
-        "many",
-        "both",
-    ):
-        words.pop(0)
-    if not (phrase.noun or phrase.names) or phrase.ordinal or phrase.ranking or phrase.number:
-        return "anything like that"
-    rest = " ".join(words)
-    if phrase.other:
-        return f"any {rest.replace('another', 'other')}"
-    several = phrase.plural or plural(phrase.noun) in rest.lower().split()
-    return f"any {rest}" if several else f"{'an' if rest[:1].lower() in 'aeiou' else 'a'} {rest}"
-
-
-def _may_be_undetected(phrase: Phrase, request: Request, shop: Shop) -> bool:
-    """Whether a thing that the describer didn't report could be in the picture all the same."""
-    attributes = request.arguments.get("attributes", ())
-    visual = request.tool == "look_at" or attributes == ["colour"]
-    asks_if_there = request.tool in ("find", "count", "locate") and not shop.has_catalogue
-    if not (shop.picture and phrase.noun and (visual or asks_if_there)):
-        return False
-    worn = kinds.is_clothing(phrase.noun) and any(
-        each.kind == "person" for each in shop.scene.objects
-    )
-    return worn or phrase.noun not in kinds.NOUNS
+        # The request stays on record, so that "the first one, then" can take it up.
+        ids = [each.id for each in alike]
+        says = absence.not_there(said, alike, shop)
+        return request.model_copy(update={"says": says, "phrases": [], "referents": ids})

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, Any, ClassVar, Self, TypedDict
+from typing import Annotated, Any, ClassVar, Self
 
 from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
 from pydantic import TypeAdapter, ValidationError, model_validator
+from typing_extensions import TypedDict
 
 from deixis.core.choice import Choice
 from deixis.core.decision import Decision
@@ -54,7 +55,8 @@ class Resolve(Graph):
 
     describer: Describer | None = part(Describer, "siglip")
     coreference: Scorer = part(Scorer, "words")
-    eliminator: Eliminator = part(Eliminator, "threshold")
+    cutoff: Eliminator = part(Eliminator, "threshold")
+    """Not named `eliminator`: one meant for multiple choice would stop all questions."""
 
     @model_validator(mode="after")
     def _scores_references(self) -> Self:
@@ -64,7 +66,7 @@ class Resolve(Graph):
     def build(self) -> Compiled:
         graph = StateGraph(ResolveState, input_schema=ResolveInput, output_schema=ResolveOutput)
         graph.add_node("describe", partial(describe, self.describer))
-        add_loop(graph, self.coreference, self.eliminator)
+        add_loop(graph, self.coreference, self.cutoff)
         graph.add_edge(START, "describe")
         graph.add_edge("describe", "score")
         graph.add_edge("decide", END)

@@ -18,7 +18,7 @@ MAX_NAMED = 6
 MAX_COUNTED = 5
 """The most things that a person is asked to count along."""
 
-_ADJECTIVES = frozenset({"colour", "pattern", "material", "brand"})
+_ADJECTIVES = frozenset({"colour", "material", "brand"})
 
 
 class Question(BaseModel):
@@ -40,9 +40,15 @@ def ask(options: Sequence[Referent], attributes: Sequence[Sequence[str]], noun: 
     for tier in attributes:
         splits = {name: answers for name in tier if len(answers := split(options, name)) > 1}
         if splits:
-            best = min(splits, key=lambda name: sum(len(ids) ** 2 for ids in splits[name].values()))
+            best = min(splits, key=lambda name: _left_open(splits[name]))
             return question(options, best, noun)
     return question(options, DESCRIPTION, noun)
+
+
+def _left_open(answers: dict[str, list[Id]]) -> int:
+    """In proportion to the options left on average. Answers that go unnamed count as one."""
+    sizes = sorted(map(len, answers.values()), reverse=True)
+    return sum(size**2 for size in sizes[:MAX_NAMED]) + sum(sizes[MAX_NAMED:]) ** 2
 
 
 def question(options: Sequence[Referent], attribute: str, noun: str) -> Question:
@@ -59,7 +65,8 @@ def question(options: Sequence[Referent], attribute: str, noun: str) -> Question
     elif attribute == POSITION and len(values) < len(options):
         text = f"Is that {noun} {listed([_PLACES[value] for value in values], 'or')}?"
     elif len(values) > MAX_NAMED:
-        text = f"Which {attribute}: {', '.join(values[:MAX_NAMED])} or another?"
+        common = sorted(values, key=lambda value: -len(answers[value]))[:MAX_NAMED]
+        text = f"Which {attribute}: {listed([*common, 'another'], 'or')}?"
     elif attribute == POSITION:
         text = _either([f"the one {_PLACES[value]}" for value in values])
     elif attribute in _ADJECTIVES:
@@ -191,7 +198,10 @@ def hear(reply: str, asked: Question, recent: Sequence[Id] = ()) -> Heard | None
         if bare and bare == [word for word in _gist(value) if word != "one"] and not single:
             return Heard("chosen" if "ones" in plain_words(reply) else "narrowed", ids)
     if named := [each for each in options if str(each).casefold() == reply.casefold().strip(" .#")]:
-        return None if places and isinstance(named[0], int) else Heard("chosen", named)
+        if not (places and isinstance(named[0], int)):
+            return Heard("chosen", named)
+    if places:
+        return Heard("narrowed", options)  # No option has that number.
     if gist in ("former", "latter", "former one", "latter one"):
         return Heard("narrowed", list(asked.answers.values())[0 if "former" in gist else -1])
     if _ALL.fullmatch(gist):
@@ -209,6 +219,8 @@ def _numbers(reply: str, words: list[str], count: int) -> list[int]:
     """The places in "2", "the second one", "no. 3" or "1 and 3". Empty if there is more to it."""
     if words[:1] == ["no"] and re.match(r"no\.? ?\d", reply, re.IGNORECASE):
         words = words[1:]
+    if re.search("[$€£¥]", reply):
+        return []
     if words == ["one"]:
         return [] if {"that", "this", "the"} & set(plain_words(reply)) else [1]
     places = []

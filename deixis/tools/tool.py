@@ -97,7 +97,9 @@ class Tool(Plugin):
             )
             fields[ABOUT] = (list[str], Field(description=hint))
 
-        def alone(**arguments: Any) -> str:
+        def invoke(**arguments: Any) -> str:
+            if run:
+                return run(**arguments)
             named = [Referent(id=words, description=words) for words in arguments.pop(ABOUT, ())]
             answer = self.run(Call(referents=named, arguments=self.Arguments(**arguments)))
             return answer if isinstance(answer, str) else answer.text
@@ -106,5 +108,5 @@ class Tool(Plugin):
             name=self.name,
             description=self.description,
             args_schema=create_model(self.name, __base__=self.Arguments, **fields),
-            func=run or alone,
+            func=invoke,
         )

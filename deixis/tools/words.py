@@ -85,8 +85,13 @@ def plural(noun: str) -> str:
 
 
 def listed(items: Sequence[str], joiner: str = "and") -> str:
-    """ "a, b and c"."""
+    """Items as in a sentence: "a, b and c"."""
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if items[1:] else "".join(items)
+
+
+def with_article(words: str) -> str:
+    vowel = re.match(r"(?i)(?!uni|uk|use|one\b|eu)[aeiou]", words)
+    return f"{'an' if vowel else 'a'} {words}"
 
 
 def capitalised(text: str) -> str:

@@ -1,7 +1,9 @@
 """`deixis chat`: talk to an assistant, a line at a time."""
 
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
     from deixis.graphs.turn import Reply
 
 FILE = click.Path(path_type=Path)
+MAX_LINE = 5000
+_ENDING = r"\.(?:jpe?g|png|webp|gif|bmp|tiff?|hei[cf]|avif)"
+PICTURE = re.compile(
+    rf"""(?i)(?<!\S)(?:"([^"]+{_ENDING})"|'([^']+{_ENDING})'|((?:\\ |\S)+{_ENDING})\b)"""
+)
 GOODBYES = frozenset({"quit", "exit", "/quit", "/exit"})
 
 
@@ -46,7 +53,8 @@ def command(
     refused = False
     for line in _lines():
         try:
-            reply = conversation.send(line)
+            message, picture = dropped_picture(line)
+            reply = conversation.send(message, image=picture)
         except SetupError:
             raise
         except UserError as error:
@@ -70,6 +78,17 @@ def _lines() -> Iterator[str]:
             return
         if line.strip():
             yield line
+
+
+def dropped_picture(line: str) -> tuple[str, Path | None]:
+    """Split off a picture's path, which a terminal pastes when the file is dragged onto it."""
+    for found in PICTURE.finditer(line[:MAX_LINE]):
+        name = found[1] or found[2] or found[3].replace("\\ ", " ")
+        with suppress(OSError, ValueError, RuntimeError):
+            if (path := Path(name).expanduser()).is_file():
+                rest = f"{line[: found.start()]} {line[found.end() :]}".strip()
+                return rest or "What is in this photo?", path
+    return line, None
 
 
 def _data(reply: "Reply", thread: str) -> dict[str, Any]:

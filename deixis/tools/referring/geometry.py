@@ -62,6 +62,7 @@ def related(relation: str, boxes: Floats, landmarks: Floats, several: bool) -> M
     lower_edge = boxes[:, 3:] - landmarks[:, 3]
     covered = inside(boxes, landmarks)
     resting = in_column & (abs(boxes[:, 3:] - landmarks[:, 1]) < 0.15 * reach[..., 1])
+    smaller = sides(boxes).prod(1)[:, None] < 0.6 * sides(landmarks).prod(1)
     holds, aligned = {
         "left": (dx < -SAME_PLACE * reach[..., 0], in_row),
         "right": (dx > SAME_PLACE * reach[..., 0], in_row),
@@ -69,7 +70,7 @@ def related(relation: str, boxes: Floats, landmarks: Floats, several: bool) -> M
         "below": (dy > SAME_PLACE * reach[..., 1], in_column),
         "behind": (lower_edge <= 0, in_column),
         "in_front_of": (lower_edge >= 0, in_column),
-        "on": ((covered > 0.1) | resting, dy < 0.5 * reach[..., 1]),
+        "on": ((covered > 0.1) | resting, smaller & (boxes[:, 3:] < centres(landmarks)[:, 1])),
         "with": (in_row & in_column, inside(landmarks, boxes).T > 0.5),
         "near": (apart >= 0, in_row),
     }[relation]

@@ -1,12 +1,13 @@
 """Names for kinds of thing: which mean the same, which are close, and which cover others."""
 
+import re
 from functools import lru_cache
 
 from deixis.tools.words import singular, word_set
 
 
 def _stem(name: str) -> str:
-    return " ".join(map(singular, name.replace("_", " ").split()))
+    return " ".join(map(singular, re.split("[-_ ]", name)))
 
 
 def _groups(text: str) -> list[list[str]]:
@@ -84,6 +85,14 @@ MASS_NOUNS = word_set(
     "clothing apparel outerwear knitwear footwear headwear jewellery jewelry furniture food cutlery"
 )
 
+EASILY_MISSED = word_set(
+    """lamp rug shelf cabinet basket bin box camera candle curtain door fan fireplace flower guitar
+    headphone ladder mirror pan painting pillow plate printer radiator sign towel toy tree window
+    kettle teapot blanket case cover charger cable holder strap rack hanger collar lid glasses watch
+    wallet necklace bracelet ring earring belt light food"""
+)
+"""Kinds that a COCO detector has no class for, so that finding none proves little."""
+
 SAME, CLOSE = 1.0, 0.6
 """How well a word fits a kind."""
 VAGUER = 0.7
@@ -96,8 +105,8 @@ def canonical(name: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def fit(said: str, kind: str) -> float:
-    """How well a singular noun names a thing of some kind, from 0 to 1."""
-    said, kind = canonical(said), canonical(kind)
+    """How well a noun names a thing of some kind, from 0 to 1."""
+    said, kind = canonical(_stem(said)), canonical(_stem(kind))
     parent = _PARENT.get(kind, kind)
     if said in (kind, parent):
         return SAME

@@ -47,7 +47,7 @@ RANKINGS = _meanings("""
     more_expensive pricier priciest dearer dearest pricey costliest highest_priced highest_price,
     best better best_rated better_rated top_rated highest_rated higher_rated highly_rated well_rated
     best_reviewed best_rating highest_rating better_rating higher_rating best_reviews better_reviews
-    most_popular, worst worse worst_rated lowest_rated lower_rated lowest_rating worst_rating,
+    most_popular good_rating good_ratings good_reviews high_rating high_ratings great_reviews, worst worse worst_rated lowest_rated lower_rated lowest_rating worst_rating,
     big bigger biggest large larger largest huge, small smaller smallest little tiny,
     tall taller tallest longer longest, shorter shortest
 """)
@@ -62,12 +62,16 @@ DEFINITE = word_set("the this that these those my our both his her their")
 INDEFINITE = word_set("a an any some another all every each which what many")
 PRONOUNS = word_set("it its them they he she him")
 PLURAL = word_set(
-    "these those them they their ones things items products objects options all every"
+    "these those them they their ones things items products objects options stuff gifts presents category section department all every"
 )
 ONES = word_set(
     "one ones thing things item items product products object objects option options piece pieces"
-    " pair pairs stuff"
+    " pair pairs stuff gift gifts present presents category section department"
 )
+UNITS = word_set(
+    "pair pairs kind kinds sort type bottle bottles pack packs box boxes set sets can cans"
+)
+"""What "of" can follow in a quantity: "two pairs of socks"."""
 SOMETHING = word_set("something anything everything anyone anybody")
 OTHER = word_set("other others another different else remaining")
 EMPTY_ADJECTIVES = word_set(
@@ -83,10 +87,15 @@ FACETS = _meanings("""
     stock inventory availability available
 """)
 """Words for what can be looked up, each with its attribute."""
+MEASURES = _meanings("""
+    weight weigh weighs heavy, height tall high, width wide, length long, depth deep,
+    dimensions measurements, origin country, care washing
+""")
+"""Other words for the columns that some catalogues have."""
 SETTING = word_set(
     """picture photo image scene photograph pic view frame shop store catalogue catalog cart total
     difference differences details detail information info question help name sale display order
-    checkout moment way"""
+    checkout moment way room quantity amount"""
 )
 """Nouns that name the conversation's own setting, and never an object in it."""
 FUNCTION_WORDS = word_set(
@@ -102,5 +111,5 @@ FUNCTION_WORDS = word_set(
     recommendation recommendations suggest suggestion suggestions describe list sell sells carry offer
     pay let try pick choose match matches matching similar interested browse search searching count
     mentioned asked talked earlier before previously ago together altogether worth rid wear fit fits
-    called located cancel empty clear alternative alternatives anymore sure quantity bye goodbye"""
+    called located cancel empty clear alternative alternatives anymore sure sorted changed set update replace swap switch bye goodbye"""
 )

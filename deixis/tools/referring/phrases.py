@@ -55,6 +55,8 @@ class Phrase:
     plural: bool = False
     pronoun: bool = False
     other: bool = False
+    generic: bool = False
+    """Whether its noun is "item" or "thing", which unlike "one" stands for no earlier noun."""
     guessed: bool = False
     """Whether it is only unknown words, which may not be a phrase at all."""
 
@@ -76,7 +78,8 @@ class Phrase:
     def describes(self) -> bool:
         """Whether it says anything of the thing, beyond that it was mentioned."""
         looks = self.noun or self.names or self.words or self.colours or self.shade or self.limits
-        return bool(looks or self.places or self.ordinal or self.ranking or self.relations)
+        picks = self.places or self.ordinal or self.ranking or self.relations or self.excluded
+        return bool(looks or picks)
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,12 @@ class _Parser:
             elif link in (["and"], ["or"]) and self.word(end - 1) in _DESCRIBING and not first.noun:
                 first.noun = second.noun  # "The red and the grey jacket."
                 first.text = f"{first.text} {second.noun}".strip()
+        # "I need a sofa, and my budget is 900."
+        for at, token in enumerate(self.tokens):
+            sought = [each for each, start, _ in found if start < at and each.indefinite]
+            if token.limit and sought and not any(start <= at < end for _, start, end in found):
+                sought[-1].limits.append(token.limit)
+                sought[-1].text += f" {self.text[token.start : token.end]}"
         frame = [each.word for each in self.tokens]
         for _, start, end in reversed(found):
             frame[start:end] = [SLOT]
@@ -145,6 +154,8 @@ class _Parser:
         return bare or (self.yes_or_no and self.word(at) in ("a", "an", "any"))
 
     def phrase(self, start: int, depth: int) -> tuple[Phrase, int] | None:
+        if self.word(start - 1) == "how" and self.word(start) != "many":
+            return None  # "How expensive", "how tall".
         phrase = Phrase()
         after = self.determiners(phrase, start)
         at = after if phrase.pronoun else self.nominal(phrase, after)
@@ -162,6 +173,12 @@ class _Parser:
         only_words = replace(phrase, noun="", words=[]).describes is False
         phrase.guessed = bool(phrase.noun and only_words and not known and not phrase.determiner)
         phrase.text = self.text[self.tokens[start].start : self.tokens[at - 1].end]
+        spoken = {each.word for each in self.tokens[after:at]}
+        phrase.generic = bool(spoken & lexicon.ONES - {"one", "ones", "pair", "pairs"})
+        if not phrase.determiner and spoken and spoken <= self.vocabulary.brands:
+            phrase.plural = True  # "Do you have Northline?"
+        if spoken and spoken <= lexicon.EMPTY_ADJECTIVES and not phrase.determiner:
+            return None
         return phrase, at
 
     def is_setting(self, at: int) -> bool:
@@ -186,11 +203,16 @@ class _Parser:
                 phrase.number = 2 if word == "both" else phrase.number
             elif number and self.counts(at, phrase):
                 phrase.number = number
-            elif following == "of" and word in ("pair", "pairs", "kind", "kinds", "sort", "type"):
-                pass
+            elif following == "of" and word in lexicon.UNITS:
+                # In a photo "the bottle of water" is a bottle.
+                if stem(word) in self.vocabulary.nouns or not self.is_counting(word, phrase):
+                    return at
             elif not (word in ("of", "more") and (phrase.determiner or phrase.number)):
                 return at
             at += 2 if word == "x" else 1
+
+    def is_counting(self, unit: str, phrase: Phrase) -> bool:
+        return not self.vocabulary.is_noun(unit) or bool(phrase.number or self.vocabulary.names)
 
     def counts(self, at: int, phrase: Phrase) -> bool:
         """Whether a number says how many, as against being a name or the word "one"."""
@@ -329,7 +351,7 @@ class _Parser:
             return -1
         if opener in _WH or (word in _WH and at == start) or (at == start and depth == 0):
             after = at + (word in _WH)
-            if self.modifier(Phrase(), after, depth) == after or self.word(after) in ("with", "in"):
+            if self.modifier(Phrase(), after, depth) == after or self.word(after) == "with":
                 return -1
             if opener not in _WH and word not in _WH and not self.opens_with_modifier(at):
                 return -1
@@ -366,6 +388,9 @@ class _Parser:
             if (end := read(phrase, at, depth)) > at:
                 return end
         word = self.word(at)
+        if self.word(at - 1) == "for" and phrase.indefinite and word in ("my", "a", "the", "our"):
+            if self.is_content(at + 1) and not self.vocabulary.is_noun(self.word(at + 1)):
+                return at + 2  # "A scarf for my mum".
         if word == "with" and self.word(at + 1 + (self.word(at + 1) == "the")) in lexicon.RANKINGS:
             at += 1 + (self.word(at + 1) == "the")
             phrase.ranking = self.word(at)
@@ -403,6 +428,10 @@ class _Parser:
         while self.word(at) in _TO_A_PLACE:
             at += 1
         led = at > start
+        if self.word(at) in ("its", "their") and self.word(at + 1) in ("left", "right"):
+            landmark = Phrase(text="it", determiner="the", pronoun=True)
+            phrase.relations.append((self.word(at + 1), [landmark]))
+            return at + 2
         at += self.word(at) in ("the", "my", "your", "our")
         places = []
         while self.word(at) in lexicon.PLACES or self.word(at) in lexicon.AROUND_PLACES:
@@ -445,6 +474,9 @@ class _Parser:
         if not read or (word == "with" and self.compares()):
             return at
         landmark, end = read
+        if word == "in" and self.word(end - 1) in ("category", "section", "department"):
+            phrase.words += landmark.words
+            return end
         worn = word in ("in", "wearing", "with") and (
             not landmark.noun or is_clothing(landmark.noun)
         )
@@ -491,9 +523,8 @@ class _Parser:
     def is_label(self, landmark: Phrase) -> bool:
         """Whether what follows "in" or "by" is a material or a brand, and not a thing."""
         named = landmark.names or landmark.noun
-        return (
-            bool(named) and not landmark.determiner and not self.vocabulary.is_noun(landmark.noun)
-        )
+        bare = bool(named) and not landmark.determiner
+        return bare and not self.vocabulary.is_noun(landmark.noun)
 
     def compares(self) -> bool:
         return any(each.word.startswith("compar") for each in self.tokens)

@@ -1,6 +1,7 @@
 """Which objects a phrase means, by its words, the boxes and what was said before."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -95,6 +96,9 @@ class Search:
     def scores(self, phrase: Phrase) -> Floats:
         """A score for each of the reference's candidates."""
         candidates = [self.places[each.id] for each in self.reference.candidates]
+        if len(candidates) < len(self.places) and phrase.words:
+            # Among a question's few options, the "2" of "the 2 seater" is enough.
+            phrase = phrase if self.vocabulary.knows(phrase.noun) else replace(phrase, noun="")
         meant, rank = self.find(phrase, self.only(candidates))
         rank = rank / (rank[meant].max() if meant.any() else 1)
         return np.where(meant, 0.55 + 0.4 * rank, 0.45 * rank.clip(0, 1))[candidates]
@@ -115,10 +119,12 @@ class Search:
             unexplained += [] if settled else [relation]
         if not (phrase.noun and (phrase.places or phrase.ordinal)):
             kept = _prefer(kept, self.listed)
-        if not phrase.noun and not phrase.names and not phrase.other:
+        if not (
+            phrase.noun or phrase.names or phrase.other or (phrase.generic and phrase.describes)
+        ):
             kept = self.in_focus(kept, phrase)
-        if phrase.wanted and not phrase.indefinite and phrase.ranking not in lexicon.RANKINGS:
-            kept = self.at_hand(kept)
+        if phrase.wanted and not phrase.indefinite and not phrase.ranking:
+            kept = self.at_hand(kept, phrase.wanted)
         rank = fit * (0.6 + 0.4 * np.sqrt(self.areas / self.areas[kept].max(initial=1)).clip(0, 1))
         if unexplained and kept.sum() > 1 and phrase.wanted:
             kept, rank = self.by_looks(kept, rank, phrase)
@@ -162,10 +168,14 @@ class Search:
                 group = next((each for each in self.mentions[:2] if len(each) == phrase.number), [])
                 last = group or list(recent)[: phrase.number]
             return kept & self.only(last)
+        if phrase.determiner == "which" and last[1:] and not phrase.generic:
+            return _prefer(kept, self.only(last))
         if phrase.determiner in ("any", "all") or (phrase.determiner == "what" and phrase.plural):
             return kept
         if phrase.relations or (phrase.determiner == "what" and not phrase.ranking):
-            return kept if phrase.indefinite else _prefer(kept, self.of_kind(last))
+            return (
+                kept if phrase.indefinite or phrase.generic else _prefer(kept, self.of_kind(last))
+            )
         # To pick by place or rank takes at least two to pick from.
         picks = phrase.places or phrase.ordinal or phrase.ranking or phrase.shade
         least = max(2, phrase.ordinal) if picks else 1
@@ -175,9 +185,10 @@ class Search:
                 return kept & group
         return kept
 
-    def at_hand(self, kept: Mask) -> Mask:
-        """Those in view or lately mentioned, if there are any."""
-        return _prefer(kept, self.in_view | self.only(self.mentions[0] if self.mentions else []))
+    def at_hand(self, kept: Mask, wanted: int) -> Mask:
+        """Those in view or lately mentioned, if there are enough."""
+        near = kept & (self.in_view | self.only(self.mentions[0] if self.mentions else []))
+        return near if near.sum() >= wanted and (kept & self.in_view).any() else kept
 
     def related(
         self, kept: Mask, relation: str, landmarks: Sequence[Phrase], phrase: Phrase

@@ -25,7 +25,7 @@ _BELOW = "under|below|less than|cheaper than|lower than|<"
 _ABOVE = "over|above|more than|more expensive than|higher than|better than|greater than|>"
 _MOST = (
     r"at most|up to|no more than|not more than|not over|max(?:imum)?(?: of)?|within|"
-    r"budget (?:of|is)|only have"
+    r"(?:my |a )?budget (?:of|is)|only have"
 )
 _LEAD = r"(?:(?:rated|(?:a )?ratings?(?: of)?) )?"
 _LIMITS = {

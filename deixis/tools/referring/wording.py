@@ -34,7 +34,7 @@ def wording(each: SceneObject) -> Wording:
     values = tuple(
         " ".join(map(str, value)) if isinstance(value, list) else value
         for key, value in each.attributes.items()
-        if isinstance(value, str | list) and key not in UNSPOKEN
+        if isinstance(value, str | list) and key not in UNSPOKEN and key != "stock"
     )
     names = (each.attributes.get("name"), each.attributes.get("brand"))
     code = each.id if each.attributes else None
@@ -98,6 +98,7 @@ class Vocabulary:
         self.nouns: set[str] = set()
         self.labels: set[str] = set()
         self.names: set[str] = set()
+        self.brands: set[str] = set()
         self.facets = dict(lexicon.FACETS)
         columns: dict[str, None] = {}
         for each in objects:
@@ -105,11 +106,16 @@ class Vocabulary:
             self.nouns.add(words.kind)
             self.labels |= words.labels
             self.names |= words.names
+            self.brands.add(each.attributes.get("brand", ""))
             columns |= dict.fromkeys(each.attributes)
+        self.brands = {spelling(str(brand)) for brand in self.brands}
         for column in columns.keys() - UNSPOKEN - {"name", "kind", "category"}:
-            if not self.is_noun(name := spelling(column)):
+            if (name := spelling(column)) and not self.is_noun(name):
                 self.facets.setdefault(name, column)
                 self.facets.setdefault(stem(name), column)
+                for word, measure in lexicon.MEASURES.items():
+                    if measure == name.split()[0] and word not in self.labels:
+                        self.facets.setdefault(word, column)
 
     def is_noun(self, word: str) -> bool:
         return stem(word) in kinds.NOUNS or stem(word) in self.nouns

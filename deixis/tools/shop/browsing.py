@@ -1,6 +1,7 @@
 """The tools that list, count and recommend."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import ClassVar, Literal
@@ -12,7 +13,6 @@ from deixis.tools.referring import kinds
 from deixis.tools.referring.wording import colour_words, wording
 from deixis.tools.shop.facts import facts, where
 from deixis.tools.shop.shop import (
-    MAX_LISTED,
     Shop,
     agree,
     in_stock,
@@ -25,9 +25,10 @@ from deixis.tools.shop.shop import (
     with_price,
 )
 from deixis.tools.tool import Answer, Call, Tool
-from deixis.tools.words import PAIRS, listed, plural
+from deixis.tools.words import PAIRS, listed, plural, with_article
 
 MAX_KINDS = 15
+_ASKS_IF = re.compile(r"(?i)(is there|are there|do you|have you|can you see|(got )?any)\b")
 NEUTRALS = frozenset({"black", "white", "grey", "beige", "navy", "blue", "brown"})
 # What is worn or used with something of each family.
 _GOES_WITH = {
@@ -42,18 +43,25 @@ _GOES_WITH = {
 
 def counted(kind: str, count: int) -> str:
     """ "a chair", "3 chairs", "a pair of jeans"."""
-    if plural(kind) in PAIRS - {"shelves", "curtains", "drawers"}:
+    if plural(kind).split()[-1] in PAIRS - {"shelves", "curtains", "drawers"}:
         return f"a pair of {plural(kind)}" if count == 1 else f"{count} pairs of {plural(kind)}"
-    article = "an" if kind[:1] in "aeiou" else "a"
-    return f"{article} {kind}" if count == 1 else f"{count} {plural(kind)}"
+    head, link, rest = kind.partition(" in ")  # "2 people in blue".
+    return with_article(kind) if count == 1 else f"{count} {plural(head)}{link}{rest}"
+
+
+def described(items: Sequence[Referent]) -> str:
+    """Objects that have no names, as "2 brown chairs and a red chair"."""
+    return _grouped([item.description for item in items])
 
 
 def _tally(items: Sequence[Referent]) -> str:
-    counts = Counter(item.attributes.get("kind") or "item" for item in items).most_common()
+    return _grouped([item.attributes.get("kind") or "item" for item in items])
+
+
+def _grouped(names: list[str]) -> str:
+    counts = Counter(names).most_common()
     rest = sum(count for _, count in counts[MAX_KINDS:])
-    return listed(
-        [*(counted(*each) for each in counts[:MAX_KINDS]), *[f"{rest} more"] * (rest > 0)]
-    )
+    return listed([counted(*each) for each in counts[:MAX_KINDS]] + [f"{rest} more"] * (rest > 0))
 
 
 def _ids(items: Sequence[Referent]) -> list[int | str]:
@@ -74,8 +82,9 @@ class Overview(Tool):
 
 
 def survey(shop: Shop) -> str:
-    everything = shop.referents([each.id for each in shop.scene.objects])
+    everything = shop.items()
     shown, unseen = ([each for each in everything if bool(each.box) == at] for at in (True, False))
+    shown = shown or shop.referents([each.id for each in shop.scene.objects if each.box])
     if not shown:
         return f"The catalogue has {_tally(unseen)}." if unseen else "I can't make out any objects."
     also = f" The catalogue also has {_tally(unseen)}." if unseen else ""
@@ -109,11 +118,17 @@ class Sifting(Tool):
     class Arguments(BaseModel):
         size: str = Field(default="", max_length=40, description="Only items in this size.")
         qualities: list[str] = Field(default=[], description="Words that must apply: waterproof.")
+        order: Literal["", "price", "rating"] = Field(default="", description="Best first.")
 
     def sifted(self, call: Call) -> tuple[list[Referent], str]:
         """The referents that pass, and a sentence on whatever could not be checked."""
         shop: Shop = call.context
-        items, size, caveats = list(call.referents), call.arguments.size, []
+        places = {id_: at for at, id_ in enumerate(shop.stock.objects)}
+        items = sorted(call.referents, key=lambda item: places.get(item.id, 0))
+        size, caveats = call.arguments.size, []
+        if call.arguments.order:
+            by_price = call.arguments.order == "price"
+            items.sort(key=lambda item: _merit(item)[::-1] if by_price else _merit(item))
         for quality in call.arguments.qualities:
             if passing := [item for item in items if has_quality(shop, item, quality)]:
                 items = passing
@@ -135,7 +150,8 @@ def has_quality(shop: Shop, item: Referent, quality: str) -> bool:
     if quality in item.attributes:
         return str(item.attributes[quality]).lower() not in ("no", "n", "false", "0")
     known = shop.stock.objects.get(item.id)
-    return bool(known and wording(known).has(quality))
+    named_so = any(quality in name.split() for name in item.attributes)  # "Long sleeve".
+    return named_so or bool(known and wording(known).has(quality))
 
 
 class Find(Sifting):
@@ -155,9 +171,9 @@ class Find(Sifting):
         elif any(map(shop.is_listed, items)):
             text = f"There are {len(items)}: {named(items)}."
         else:
-            alike = Counter(item.description for item in items).most_common(MAX_LISTED)
-            text = f"I can see {listed([counted(*each) for each in alike])}."
-        return Answer(text + caveats, _ids(items))
+            text = f"I can see {described(items)}."
+        yes = items and not caveats and _ASKS_IF.match(call.message)
+        return Answer(("Yes. " if yes else "") + text + caveats, _ids(items))
 
 
 class Count(Sifting):
@@ -284,5 +300,5 @@ def _affinity(item: Referent, anchor: Referent) -> float:
     if kinds.fit(anchor.attributes.get("kind", ""), kind) or (partners and not places):
         return 0
     own, other = (set(colour_words(value_of(each, "colour"))) for each in (item, anchor))
-    suits = bool(own & (other | NEUTRALS)) or other <= NEUTRALS
+    suits = bool(own & NEUTRALS) or other <= NEUTRALS
     return 1 + 0.5 * suits + (0.4 / (1 + places[0]) if places else 0)

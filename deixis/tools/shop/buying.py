@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from deixis.core.errors import UserError
 from deixis.core.reference import Referent
 from deixis.tools.shop.cart import Cart, Line
-from deixis.tools.shop.shop import agree, in_stock, number, sentence, size_among, the, value_of
+from deixis.tools.shop.shop import agree, in_stock, line_of, sentence, size_among, the, value_of
 from deixis.tools.tool import Answer, Call, Tool
 
 MAX_QUANTITY = 999
@@ -57,14 +57,7 @@ def _line(cart: Cart, item: Referent, quantity: int, size: str, call: Call) -> L
     if size and "sizes" in item.attributes and not size_among(item, size):
         comes = agree(item, "comes", "come")
         raise UserError(f"{the(item)} {comes} in {value_of(item, 'sizes')}, but not in {size}")
-    return Line(
-        id=item.id,
-        description=item.description,
-        quantity=quantity,
-        size=(size and size_among(item, size)) or size,
-        price=number(item, "price"),
-        currency=item.attributes.get("currency", ""),
-    )
+    return line_of(item, quantity, size)
 
 
 class AddToCart(CartChange):

@@ -16,7 +16,7 @@ from deixis.core.tables import PLACEHOLDERS, Row, as_text, column_key, read_tabl
 from deixis.tools.referring import kinds
 from deixis.tools.referring.wording import colour_words, head_noun
 from deixis.tools.shop import money
-from deixis.tools.words import listed
+from deixis.tools.words import PAIRS, listed, plural
 
 MAX_ITEMS = 50_000
 MAX_CELL = 20_000
@@ -141,7 +141,7 @@ def _item(row: Row, cells: dict[str, Any], mark: str, number: int, locate: Locat
     return SceneObject(
         id=_id(row, number),
         description=name if named else f"{colour} {re.sub('^[Tt]he ', '', name)}",
-        kind=kind.replace("t shirt", "t-shirt"),
+        kind=plural(kind) if plural(kind) in PAIRS else kind.replace("t shirt", "t-shirt"),
         colours=colours,
         box=box,
         attributes=attributes,

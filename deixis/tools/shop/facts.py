@@ -10,11 +10,13 @@ from deixis.core.reference import Referent
 from deixis.tools.referring import geometry, lexicon
 from deixis.tools.referring.wording import UNSPOKEN
 from deixis.tools.shop import money
+from deixis.tools.shop.cart import Cart
 from deixis.tools.shop.shop import (
     MAX_LISTED,
     Shop,
     agree,
     in_stock,
+    line_of,
     named,
     number,
     sentence,
@@ -56,6 +58,7 @@ def clause(item: Referent, attribute: str) -> str:
 def facts(item: Referent, attributes: Sequence[str]) -> str:
     """Sentences that give the attributes, all of which the item has."""
     spoken = [name for name in attributes if name in _CLAUSES or name == "stock"]
+    spoken.sort(key=lambda name: name == "sizes")  # Its own "and" reads best at the end.
     others = [f"{name}: {value_of(item, name)}" for name in attributes if name not in spoken]
     if not spoken:
         return sentence(f"for {the(item)}, the catalogue gives {'; '.join(others)}")
@@ -75,6 +78,8 @@ class LookUp(Tool):
     class Arguments(BaseModel):
         attributes: list[str] = Field(default=[], description="All that is known, if empty.")
         size: str = Field(default="", max_length=40, description="A size to check for.")
+        quantity: int = Field(default=1, ge=1, le=10**6, description="To price, of each item.")
+        total: bool = Field(default=False, description="Whether to add up the prices.")
 
     def run(self, call: Call) -> Answer:
         shop: Shop = call.context
@@ -84,6 +89,11 @@ class LookUp(Tool):
             self._about(item, list(dict.fromkeys(asked)), call.arguments.size, shop)
             for item in call.referents[:MAX_LISTED]
         ]
+        quantity, prices = call.arguments.quantity, [number(i, "price") for i in call.referents]
+        if (quantity > 1 or (call.arguments.total and prices[1:])) and None not in prices:
+            basket = Cart({})
+            basket.lines = [line_of(item, quantity) for item in call.referents]
+            texts.append(f"That makes {basket.total} for {basket.count()}.")
         return _about_some(texts, call.referents)
 
     def _about(self, item: Referent, asked: list[str], size: str, shop: Shop) -> str:
@@ -104,7 +114,10 @@ class LookUp(Tool):
                 return sentence(f"that is {the(item)}, and the catalogue says no more")
         if asked == ["colour"] and not shop.is_listed(item) and "colour" in item.attributes:
             subject = f"the {item.attributes.get('kind', 'one')}{where(item, shop, briefly=True)}"
-            return sentence(f"{subject} {clause(item, 'colour')}")
+            wears = "dressed in " * (item.attributes.get("kind") == "person")
+            return sentence(
+                f"{subject} {agree(item, 'is', 'are')} {wears}{value_of(item, 'colour')}"
+            )
         if known := [name for name in asked if name in item.attributes]:
             said.append(facts(item, known))
         if unknown := listed([name for name in asked if name not in known], "or"):

@@ -12,7 +12,7 @@ from deixis.core.scene import Scene, SceneObject
 from deixis.tools.referring.scorer import WordScorer
 from deixis.tools.referring.wording import Vocabulary
 from deixis.tools.shop import money
-from deixis.tools.shop.cart import Cart
+from deixis.tools.shop.cart import Cart, Line
 from deixis.tools.words import PAIRS, capitalised, listed, plain_words, singular
 
 MAX_LISTED = 8
@@ -125,6 +125,17 @@ def value_of(item: Referent, attribute: str) -> str:
         else f"{value:g}"
         if isinstance(value, float)
         else str(value)
+    )
+
+
+def line_of(item: Referent, quantity: int, size: str = "") -> Line:
+    return Line(
+        id=item.id,
+        description=item.description,
+        quantity=quantity,
+        size=size_among(item, size) or size,
+        price=number(item, "price"),
+        currency=item.attributes.get("currency", ""),
     )
 
 

@@ -21,6 +21,7 @@ from deixis.tools.shop.cart import Cart
 from deixis.tools.shop.catalogue import read_catalogue, typed, usual_names
 from deixis.tools.shop.placing import place
 from deixis.tools.shop.shop import Shop, Stock
+from deixis.tools.words import listed
 
 DEMO = Path(__file__).parents[2] / "demo" / "shop"
 MAX_SCENES = 4
@@ -125,25 +126,30 @@ def read_scene(path: Path) -> Scene:
         for each in scene.objects:
             each.attributes.pop("image", None)  # Only a catalogue may name a file to open.
         return scene
-    scene = simmc.read_scene(path)
+    return for_sale(simmc.read_scene(path))
+
+
+def for_sale(scene: Scene) -> Scene:
+    """A SIMMC scene with its metadata as a catalogue's would be."""
+    objects = []
     for each in scene.objects:
-        prefab = each.attributes.pop("prefab_path", None)
-        cells = {
-            k: v
-            for k, v in each.attributes.items()
-            if k not in ("type", "size", "assetType", "image")
-        }
-        each.attributes = typed(usual_names(cells | {"currency": "$"})) | {"prefab_path": prefab}
-        if each.colours:
-            each.attributes["colour"] = " and ".join(each.colours)
-    return scene
+        # Its `size` is that of the copy on show, and `availableSizes` those for sale.
+        unspoken = ("type", "size", "assetType", "image", "prefab_path")
+        cells = {key: value for key, value in each.attributes.items() if key not in unspoken}
+        cells |= {"currency": "$", "color": listed(each.colours)}
+        attributes = typed(usual_names(cells)) | {"prefab_path": each.attributes["prefab_path"]}
+        description = f"{listed(each.colours)} {each.kind or 'item'}".strip()
+        objects.append(
+            each.model_copy(update={"attributes": attributes, "description": description})
+        )
+    return scene.model_copy(update={"objects": objects})
 
 
 def _apart_from(before: Shop, objects: list[SceneObject], prefix: str) -> list[SceneObject]:
     """Give a new id to each object whose own already means something else in the conversation."""
 
     def identity(each: SceneObject) -> Any:
-        return each.attributes.get("name") or each.attributes.get("prefab_path") or each.box
+        return each.attributes.get("name") or each.attributes.get("prefab_path") or each
 
     taken = {id_: identity(each) for id_, each in before.stock.objects.items()}
     return [

@@ -1,0 +1,201 @@
+import asyncio
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+from langgraph.types import Command
+from PIL import Image
+
+from deixis import UserError
+from deixis.agents.conversation import Conversation
+from deixis.core.scene import Scene, SceneObject
+from deixis.memory.checkpoints import FORMAT, thread_config
+from deixis.tools.describers.base import Describer
+from deixis.tools.shop.sources import DEMO
+from deixis.tools.tool import Tool
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request):
+    if request.param == "sqlite":
+        return "sqlite"
+    return {"use": "postgres", "url": request.getfixturevalue("postgres_url")}
+
+
+def test_resumed_turn_adds_the_item_to_the_cart_once(shop, store):
+    first = shop(thread="t", checkpoints=store)
+    assert first.send("Add the hat and the jacket to my cart").asks
+    assert first.context.cart.count() == 0
+    second = shop(thread="t", checkpoints=store)
+    assert second.last.asks
+    assert second.send("the purple one").asks
+    second.send("the red one")
+    assert [(line.id, line.quantity) for line in first.context.cart.lines] == [("H1", 1), ("J1", 1)]
+    assert len(first.transcript) == 3
+
+
+def test_twenty_conversations_at_once_cross_and_lose_nothing(shop, store):
+    agent = shop(checkpoints=store).agent
+
+    def visit(number):
+        chat = Conversation(agent, f"visitor {number}")
+        assert chat.send("add the jacket").asks
+        chat.send("red" if number % 2 else "grey")
+        chat.send(f"add {number + 1} t-shirts")
+        Conversation(agent, "shared").send("add the jeans")
+        return {line.id: line.quantity for line in chat.context.cart.lines}
+
+    with ThreadPoolExecutor(20) as pool:
+        carts = list(pool.map(visit, range(20)))
+    assert carts == [{"J1" if at % 2 else "J2": 1, "T1": at + 1} for at in range(20)]
+    assert Conversation(agent, "shared").context.cart.count() == 20
+
+
+def test_scrub_erases_the_turns_concerned_and_keeps_the_rest(shop, store, home):
+    chat = shop(checkpoints=store)
+    chat.send("add the hat")
+    assert chat.send("how much is the jacket for zanzibar?").asks
+    checkpoints = chat.agent.checkpoints
+    assert checkpoints.scrub(lambda text: "zanzibar" in text, agent="crisis") == 0
+    assert checkpoints.scrub(lambda text: "zanzibar" in text) == 1
+    assert [turn.user for turn in chat.transcript] == ["add the hat"]
+    assert "$24.00" in chat.send("what's in my cart?").reply
+    assert "zanzibar" not in repr(list(checkpoints.saver.list(None)))
+    assert not any(b"zanzibar" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+def test_state_is_small_json_and_deleting_removes_the_picture(shop, store):
+    chat = shop(checkpoints=store)
+    for _ in range(3):
+        chat.send("How much is the hat?")
+    checkpoints, digest = chat.agent.checkpoints, chat.context.picture.digest
+    (saved,) = checkpoints.saver.list(thread_config(chat.thread))
+    assert len(json.dumps(saved.checkpoint["channel_values"])) < 3000
+    assert checkpoints.fetch(digest)
+    chat.delete()
+    assert (checkpoints.fetch(digest), checkpoints.threads()) == (None, [])
+
+
+def test_a_stored_checkpoint_cannot_name_a_class_to_build(shop):
+    serde = shop().agent.checkpoints.saver.serde
+    assert not isinstance(serde.loads_typed(serde.dumps_typed(Scene(objects=[]))), Scene)
+
+
+def test_a_newer_conversation_is_refused(shop):
+    chat = shop(thread="t")
+    chat.agent.dialogue.update_state(thread_config("t"), {"format": FORMAT + 1}, as_node="act")
+    with pytest.raises(UserError, match="newer deixis"):
+        shop(thread="t")
+
+
+@pytest.mark.parametrize("message", ["", "  ", None, "x" * 5000])
+def test_a_bad_message_is_refused_and_the_question_stays_open(shop, message):
+    chat = shop()
+    chat.send("How much is the jacket?")
+    with pytest.raises(UserError, match="The message"):
+        chat.send(message)
+    assert "$119.00" in chat.send("grey").reply
+
+
+def test_the_dialogue_graph_asks_through_an_interrupt_also_when_async(shop):
+    chat = shop()
+    graph, config = chat.agent.dialogue, thread_config(chat.thread)
+    paused = asyncio.run(graph.ainvoke({"message": "How much is the jacket?"}, config))
+    assert paused["__interrupt__"][0].value["reply"] == "The red one or the grey one?"
+    assert "$79.99" in graph.invoke(Command(resume="red"), config)["reply"]["reply"]
+
+
+def test_a_streamed_reply_grows_and_ends_as_the_whole_one(shop):
+    chat = shop()
+    replies = list(chat.stream("How much is the hat? Where are the boots?"))
+    assert replies[0].reply == "The yellow Seaside hat costs $24.00."
+    assert replies[-1] == chat.last and len(replies[-1].referents) == 2
+
+
+def test_a_scene_is_described_once(shop):
+    calls = []
+
+    class Counting(Describer):
+        def objects(self, picture, boxes):
+            calls.append(picture)
+            return [SceneObject(id=0, description="red cup", kind="cup", box=(1, 1, 9, 9))]
+
+    photo = Image.new("RGB", (20, 20))
+    chat = shop(image=photo, describer=Counting(), thread="t")
+    chat.send("Where is the cup?")
+    shop(describer=Counting(cache=False), thread="t").send("Is there a cup?")
+    shop(image=photo, describer=Counting()).send("Is there a cup?")
+    assert len(calls) == 1
+
+
+class Engrave(Tool):
+    """Engrave an item."""
+
+    triggers = ("monogram",)
+
+    def run(self, call):
+        call.memory["engraved"] = [item.id for item in call.referents]
+        if "boots" in call.referents[0].description:
+            raise KeyError("leather")
+        return f"I will engrave the {call.referents[0].description}."
+
+
+def test_a_further_tool_works_with_a_model_that_calls_none(shop):
+    chat = shop(tools=[Engrave()])
+    assert chat.send("Can you monogram the jacket?").asks
+    assert chat.send("the grey one").reply == "I will engrave the grey Summit jacket."
+    assert chat.send("engrave the boots").reply.startswith('The tool "engrave" failed (KeyError')
+    assert chat.memory["engraved"] == ["J2"]
+
+
+class Calling(GenericFakeChatModel):
+    def bind_tools(self, tools, **options):
+        assert {"look_up", "add_to_cart"} <= {tool.name for tool in tools}
+        return self
+
+
+def test_a_model_that_calls_tools_picks_them_but_states_no_fact(shop):
+    buy = {"id": "1", "name": "add_to_cart", "args": {"about": ["the jacket"], "quantity": 2}}
+    script = [AIMessage("It is free!", tool_calls=[buy]), AIMessage("The hat costs $1.")]
+    chat = shop(model=Calling(messages=iter(script)))
+    assert chat.send("Zweimal die Jacke, bitte").asks
+    assert chat.send("2").reply.startswith("Added 2 x grey Summit jacket ($119.00 each).")
+    assert chat.send("How much is the hat?").reply == "The yellow Seaside hat costs $24.00."
+
+
+def test_the_tools_are_langchain_tools_on_the_conversation(shop):
+    chat = shop()
+    tools = {tool.name: tool for tool in chat.tools()}
+    assert tools["add_to_cart"].invoke({"about": ["the dress"]}) == "The green one or the red one?"
+    tools["add_to_cart"].invoke({"about": ["the red dress"], "size": "small"})
+    assert "1 x red Poppy dress, size S" in tools["show_cart"].invoke({})
+
+
+def test_chat_prints_a_json_line_for_each_line(cli):
+    lines = cli("chat", "--json", input="How much is the jacket?\n\nthe left one\n").lines
+    assert [line["asks"] for line in lines] == [True, False]
+    assert [each["id"] for each in lines[0]["candidates"]] == ["J1", "J2"]
+    assert lines[1]["referents"] == [
+        {"id": "J1", "description": "red Harbour jacket", "box": [40, 324, 220, 556]}
+    ]
+
+
+def test_chat_names_a_missing_file(cli, tmp_path):
+    assert "no such picture" in cli("chat", tmp_path / "a.jpg", code=2).stderr
+    assert "no such file" in cli("chat", "--catalogue", tmp_path / "a.csv", code=2).stderr
+
+
+def test_a_new_process_resumes_a_thread_with_its_picture(cli, tmp_path):
+    photo = tmp_path / "photo.png"
+    photo.write_bytes((DEMO / "shop.png").read_bytes())
+    sources = (photo, "--scene", DEMO / "scene.json", "--catalogue", DEMO / "catalogue.csv")
+    common = ("--thread", "t", "--model", "scripted", "--json")
+    assert cli("chat", *sources, *common, input="Does the jacket have a hood?\n").lines[0]["asks"]
+    photo.unlink()
+    command = [sys.executable, "-m", "deixis", "chat", *common]
+    done = subprocess.run(command, input="grey\n", text=True, capture_output=True, check=True)
+    assert json.loads(done.stdout)["reply"] == "Looking at the grey Summit jacket: OK."
