@@ -1,0 +1,1 @@
+"""The web app: a thin shell over the assistants, the graphs and the store."""

@@ -1,0 +1,36 @@
+"""A conversation as a page shows it. The shop and the crisis desk share this."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from deixis.agents.conversation import Conversation
+from deixis.core.errors import UserError
+from deixis.core.fingerprint import fingerprint
+from deixis.graphs.turn import Reply
+from deixis.web.endpoints import Data
+from deixis.web.visit import Visit
+
+
+def chat_state(conversation: Conversation) -> Data:
+    last = conversation.last or Reply(reply="")
+    shown = {"id", "description", "box"}
+    return {
+        "greeting": conversation.greeting,
+        "turns": [{"user": turn.user, "reply": turn.reply} for turn in conversation.transcript],
+        "referents": [each.model_dump(mode="json", include=shown) for each in last.referents],
+        "candidates": [each.model_dump(mode="json", include=shown) for each in last.candidates],
+        "question": _question(last),
+    }
+
+
+def say(conversation: Conversation, visit: Visit, **sources: Any) -> Iterator[Data]:
+    """Take one turn, and yield the reply as it grows."""
+    # A click sends a number, which would mean something else under another tab's question.
+    if (question := visit.text("question")) and question != _question(conversation.last):
+        raise UserError("That question is no longer open: the conversation went on in another tab.")
+    for reply in conversation.stream(visit.text("message"), **sources):
+        yield {"reply": reply.reply}
+
+
+def _question(last: Reply | None) -> str:
+    return fingerprint(last.model_dump(mode="json")) if last and last.asks else ""

@@ -1,0 +1,88 @@
+"""The crisis desks: the configured store, which is shared, and a private one for each browser."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
+from typing import Any
+
+from cachetools import LRUCache
+
+from deixis.agents.conversation import Conversation
+from deixis.agents.crisis.agent import CrisisAssistant
+from deixis.core.errors import UserError
+from deixis.core.execution import Executor
+from deixis.web.intake import Intake
+from deixis.web.visit import Visit
+
+SHARED = "shared"
+MAX_OPEN = 32
+"""Private desks that are held in memory. Another is opened from its files when it is wanted."""
+INTAKES_AT_ONCE = 2
+
+
+class _OpenAgents(LRUCache[str, CrisisAssistant]):
+    def popitem(self) -> tuple[str, CrisisAssistant]:
+        name, agent = super().popitem()
+        agent.store.close()
+        return name, agent
+
+
+class Desks:
+    def __init__(self, agent: CrisisAssistant, executor: Executor) -> None:
+        # The assistant must talk of the posts in the queue beside it, so never of its own demo.
+        self._shared, self._executor = agent.replaced(demo=False), executor
+        self._private = _OpenAgents(MAX_OPEN)
+        self._intakes: dict[str, Intake] = {}
+        self._workers = ThreadPoolExecutor(INTAKES_AT_ONCE, "deixis-intake")
+        self._lock = Lock()
+
+    def agent(self, visit: Visit) -> CrisisAssistant:
+        """The assistant of the desk that a request is for, which holds its store and triage."""
+        if (name := _name(visit)) == SHARED:
+            return self._shared
+        with self._lock:
+            if name not in self._private:
+                store = self._shared.store.private(name)
+                triage = self._shared.triage.replaced(store=store)
+                self._private[name] = self._shared.replaced(store=store, triage=triage)
+            return self._private[name]
+
+    def conversation(self, visit: Visit) -> Conversation:
+        """At the shared desk too, a conversation is one browser's own."""
+        desk = SHARED if _name(visit) == SHARED else "own"
+        return Conversation(self.agent(visit), f"web-crisis-{desk}-{visit.visitor}")
+
+    def intake(self, visit: Visit) -> Intake | None:
+        """The desk's latest."""
+        return self._intakes.get(_name(visit))
+
+    def start(self, visit: Visit, **what: Any) -> None:
+        agent = self.agent(visit)
+        with self._lock:
+            self._must_be_idle(visit)
+            intake = Intake(agent.store, agent.triage, self._executor, **what)
+            self._intakes[_name(visit)] = intake
+            self._workers.submit(intake.run)
+
+    def clear(self, visit: Visit) -> None:
+        """Delete a private desk's posts, and the conversation about them."""
+        if _name(visit) == SHARED:
+            raise UserError("The shared desk cannot be cleared here: use deixis memory forget.")
+        conversation = self.conversation(visit)
+        with self._lock:
+            self._must_be_idle(visit)
+            self._intakes.pop(visit.visitor, None)
+            self._shared.store.drop_private(visit.visitor)
+        conversation.delete()
+
+    def close(self) -> None:
+        for intake in list(self._intakes.values()):
+            intake.stopping.set()
+        self._workers.shutdown(wait=False)
+
+    def _must_be_idle(self, visit: Visit) -> None:
+        if (intake := self.intake(visit)) and intake.running:
+            raise UserError("This desk is still taking in posts: wait for that, or stop it.")
+
+
+def _name(visit: Visit) -> str:
+    return SHARED if visit.text("desk") == SHARED else visit.visitor

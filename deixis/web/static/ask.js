@@ -1,0 +1,116 @@
+import { $, categoryName, fill, h, percent } from "./dom.js";
+import { onDrop } from "./files.js";
+import { act } from "./server.js";
+
+const STEPS = { score: "Score", eliminate: "Eliminate", repredict: "Score again" };
+
+function bar(probability, look = "") {
+  const length = h("span.length");
+  length.style.width = `${probability * 100}%`;
+  return h(`div.bar${look}`, {}, h("span.track", {}, length), h("span.value", {}, percent(probability)));
+}
+
+function table(headings, rows) {
+  const head = h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)));
+  return h("div.scrolls", {}, h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+}
+
+function steps({ candidates, trace, index }) {
+  const rows = candidates.map(({ text, eliminated }, at) => {
+    const cells = trace.map((step, number) => {
+      if (trace[number - 1]?.eliminated[at]) return h("td.gone", {}, "–");
+      if (step.eliminated[at]) return h("td.gone", {}, "Eliminated");
+      return h("td", {}, bar(step.probabilities[at], at === index ? ".chosen" : ""));
+    });
+    return h(eliminated ? "tr.eliminated" : "tr", {}, h("th", { scope: "row", dir: "auto" }, text), cells);
+  });
+  return table(["Option", ...trace.map(({ name }, at) => `${at + 1}. ${STEPS[name] ?? name}`)], rows);
+}
+
+function showAnswer({ decision }) {
+  const left = decision.candidates.filter((each) => !each.eliminated).length;
+  const unsure = decision.status === "unsure";
+  const basis = decision.basis.replaceAll("_", " ");
+  const fitted = decision.calibrated ? "was fitted for this model" : "was not fitted for this model";
+  const cut = decision.trace.some(({ name }) => name === "eliminate") ? ` The cut-off ${fitted}.` : "";
+  fill(
+    $("answer"),
+    h(
+      "p.verdict",
+      {},
+      h("strong", { dir: "auto" }, decision.answer),
+      unsure ? h("span.tag.doubt", {}, `Unsure: ${left} options remain`) : h("span.tag.settled", {}, "Answered"),
+    ),
+    steps(decision),
+    h("p.note", {}, `The figures come from ${basis}.${cut}`),
+  );
+}
+
+function showComparison({ before, pieces, after, flipped }) {
+  const decisions = [before, after].filter(Boolean);
+  const rows = before.candidates.map(({ id, text }) => {
+    const cells = decisions.map(({ candidates, answer }) => {
+      const { probability } = candidates.find((each) => each.id === id);
+      return h("td", {}, bar(probability, text === answer ? ".chosen" : ""));
+    });
+    return h("tr", {}, h("th", { scope: "row" }, categoryName(text)), cells);
+  });
+  const tag = flipped ? h("span.tag.doubt", {}, "The answer flipped") : h("span.tag.settled", {}, "The answer held");
+  const answers = [...new Set(decisions.map(({ answer }) => categoryName(answer)))].join(" → ");
+  const marked = pieces?.map(([text, added]) => (added ? h("ins", {}, text) : text));
+  fill(
+    $("comparison"),
+    after && h("p.verdict", {}, h("strong", {}, answers), tag),
+    marked && h("p.text.perturbed", { dir: "auto" }, marked),
+    table(["Category", "Before", "After"].slice(0, decisions.length + 1), rows),
+    !after && h("p.working", {}, pieces ? "Triaging it again…" : "Writing the perturbation…"),
+  );
+}
+
+/** Wire a form's picture field, and return a function that gives the chosen file. */
+function pictureField(form) {
+  const [field, input, image, caption, remove] = ["", "input", "img", "span", "button"].map((part) =>
+    form.querySelector(`.picture-field ${part}`),
+  );
+  const invitation = caption.textContent;
+  let chosen = null;
+  const choose = ([file]) => {
+    chosen = file;
+    URL.revokeObjectURL(image.src);
+    if (file) image.src = URL.createObjectURL(file);
+    image.hidden = remove.hidden = !file;
+    caption.textContent = file?.name ?? invitation;
+    input.value = "";
+  };
+  // The server reads formats that a browser cannot draw, such as HEIC.
+  image.onerror = () => (image.hidden = true);
+  input.onchange = () => choose(input.files);
+  remove.onclick = () => choose([]);
+  onDrop(field, choose);
+  return () => chosen;
+}
+
+function wire(form, outcome, doing, show, more = () => ({})) {
+  const picture = pictureField(form);
+  const submit = form.querySelector(".primary");
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    submit.disabled = true;
+    fill(outcome, h("p.working", {}, doing)).scrollIntoView({ block: "nearest" });
+    const fields = { ...Object.fromEntries(new FormData(form)), picture: picture(), ...more() };
+    const known = {};
+    try {
+      await act(`ask/${form.id}`, fields, (news) => show(Object.assign(known, news)));
+    } catch (error) {
+      outcome.querySelector(".working")?.remove();
+      outcome.prepend(h("p.problem", { role: "alert" }, error.message));
+    } finally {
+      submit.disabled = false;
+    }
+  };
+}
+
+// Each press writes another perturbation.
+let presses = 0;
+wire($("question"), $("answer"), "Scoring the options…", showAnswer);
+wire($("perturb"), $("comparison"), "Triaging the post…", showComparison, () => ({ seed: presses++ }));

@@ -1,0 +1,267 @@
+"""The pages in a real Chromium. Every test also fails on a script error or an outside request."""
+
+import os
+import shutil
+from threading import Event
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from deixis.models.scripted import ScriptedModel
+from deixis.web.guard import Login
+from tests.web.harness import DONATION, MARKUP, POSTS, light_parts, mugs, serving, turnstile
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+expect.set_options(timeout=30_000)
+
+
+# Not for the session: while Playwright is open, its event loop is this thread's.
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    offline = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address in a new browser profile."""
+    contexts, faults, hosts = [], [], set()
+
+    def heard(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            faults.append(message.text)
+
+    def open_page(address, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", heard)
+        page.on("request", lambda r: hosts.add(urlsplit(r.url.removeprefix("blob:")).hostname))
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert (faults, hosts) == ([], {"127.0.0.1"})
+
+
+def file(name, content):
+    content = content.encode() if isinstance(content, str) else content
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def choose(page, button, *files):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name=button).click()
+    chooser.value.set_files(list(files))
+
+
+def send(page, message):
+    page.get_by_label("Message", exact=True).fill(message)
+    page.get_by_role("button", name="Send").click()
+
+
+def reply(page):
+    return page.locator(".bubble.assistant").last
+
+
+def test_a_click_in_the_picture_answers_the_question(visit, url):
+    page = visit(url)
+    send(page, "Add the jacket to my cart")
+    expect(page.locator(".box.candidate")).to_have_text(["1", "2"])
+    expect(page.locator(".option")).to_contain_text(["Harbour jacket", "Summit jacket"])
+    # The middle of the grey jacket, in the demo's own pixels.
+    picture = page.locator("#picture")
+    scale = picture.bounding_box()["width"] / picture.evaluate("image => image.naturalWidth")
+    page.locator("#frame").click(position={"x": 675 * scale, "y": 440 * scale})
+    expect(page.locator("#cart li")).to_contain_text(["Summit jacket"])
+    expect(page.locator("#total")).to_have_text("$119.00")
+    expect(page.locator(".box")).to_have_count(1)
+    expect(page.locator(".box.meant")).to_contain_text("Summit jacket")
+
+
+def test_an_uploaded_photo_is_outlined_where_the_object_is(visit, url):
+    page = visit(url, **PHONE)
+    choose(page, "Upload a photo", file("mugs.png", mugs("red", "blue")))
+    expect(reply(page)).to_contain_text("mug")
+    choose(page, "Add a catalogue", file("items.csv", "name,price\nRed mug,$4\nBlue mug,$6\n"))
+    expect(page.locator("#opening")).to_be_hidden()
+    send(page, "How much is the mug?")
+    page.locator(".option", has_text="Blue").tap()
+    expect(reply(page)).to_contain_text("$6")
+    frame, box = (page.locator(each).bounding_box() for each in ("#picture", ".box.meant"))
+    drawn = [box["x"] - frame["x"], box["y"] - frame["y"], box["width"], box["height"]]
+    assert [n * 400 / frame["width"] for n in drawn] == pytest.approx([150, 50, 80, 100], abs=1.5)
+    page.get_by_role("button", name="Open the demo").click()
+    expect(reply(page)).to_contain_text("demo shop")
+
+
+def test_a_reply_streams_and_a_reload_in_the_middle_loses_nothing(visit):
+    finish = Event()
+
+    class Slow(ScriptedModel):
+        def generate(self, *args, **options):
+            assert finish.wait(60)
+            return super().generate(*args, **options)
+
+    with serving(light_parts(model=Slow(replies=["It has a zip."]))) as url:
+        page = visit(url)
+        send(page, "Add the hat. Does the red jacket have a zip?")
+        expect(page.locator(".bubble.pending")).to_contain_text("Seaside hat")
+        page.reload()
+        finish.set()
+        expect(reply(page)).to_contain_text("It has a zip.")
+        expect(page.locator("#cart .quantity")).to_have_text(["1 \N{MULTIPLICATION SIGN}"])
+
+
+def test_an_open_question_survives_a_restart(visit):
+    with serving() as url:
+        page = visit(url)
+        send(page, "Add the hat")
+        expect(page.locator("#total")).to_have_text("$24.00")
+        send(page, "Add the jacket")
+        expect(page.locator(".option")).to_have_count(2)
+    send(page, "The red one")
+    expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+    expect(page.get_by_label("Message", exact=True)).to_have_value("The red one")
+    with serving(port=urlsplit(url).port):
+        page.reload()
+        expect(page.locator(".bubble.user")).to_have_text(["Add the hat", "Add the jacket"])
+        page.locator(".option").first.click()
+        expect(page.locator("#total")).to_have_text("$103.99")
+
+
+def test_two_visitors_at_once_see_only_their_own(visit, url):
+    ana, ben = visit(url), visit(url)
+    choose(ana, "Upload a photo", file("mugs.png", mugs("red", "green")))
+    send(ben, "Add the dress")
+    expect(reply(ana)).to_contain_text("mug")
+    send(ana, "Where is the mug?")
+    ben.locator(".option", has_text="Meadow").click()
+    ana.locator(".option", has_text="Green").click()
+    expect(ben.locator("#total")).to_have_text("$64.00")
+    expect(ana.locator(".box.meant")).to_contain_text("Green mug")
+    for page, said, bought in ((ana, "Where is the mug?", ""), (ben, "Add the dress", "$64.00")):
+        page.reload()
+        expect(page.locator(".bubble.user")).to_contain_text([said, ""])
+        expect(page.locator(".bubble.user")).to_have_count(2)
+        expect(page.locator("#total")).to_have_text(bought)
+    anas_picture = f"{url}/{ana.locator('#picture').get_attribute('src')}"
+    assert ben.request.get(anas_picture).body() != ana.request.get(anas_picture).body()
+
+
+def test_the_crisis_desk_from_a_dropped_file_to_the_export(visit, url):
+    page = visit(f"{url}/crisis")
+    expect(page.get_by_text("Drop a file of posts here")).to_be_visible()
+    dropped = page.evaluate_handle(
+        """([table, picture]) => {
+            const dropped = new DataTransfer();
+            dropped.items.add(new File([table], "posts.csv"));
+            dropped.items.add(new File([new Uint8Array(picture)], "bridge.png"));
+            return dropped;
+        }""",
+        [POSTS + "5,dee,2024-04-30 07:00,Slowly does it,\n", list(mugs("red"))],
+    )
+    page.locator("#desk").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.locator("#job-text")).to_have_text("Triaging: 4 of 5 posts…")
+    expect(page.get_by_label("Triage progress")).to_have_attribute("value", "4")
+    turnstile.release()
+    expect(page.locator("#job-text")).to_have_text("Added 5 posts. Triaged 5 posts.")
+    posts = page.locator("#queue .post")
+    expect(posts).to_contain_text(["Unsure", "football", "blankets", "Route 9", "Slowly"])
+    posts.nth(3).scroll_into_view_if_needed()
+    expect(posts.nth(3).locator("img")).to_have_js_property("naturalWidth", 240)
+
+    posts.get_by_role("button", name="ana").first.click()
+    expect(page.get_by_role("dialog").locator(".text")).to_contain_text(["Route 9", "blankets"])
+    page.get_by_role("button", name="Close").click()
+
+    posts.first.get_by_label("Label").select_option(DONATION)
+    expect(posts.first).to_contain_text("Reviewed")
+    page.get_by_label("Category").select_option(DONATION)
+    page.reload()
+    expect(posts.locator(".text")).to_have_text(
+        ["Please donate blankets", "Injured people are waiting by the bridge"]
+    )
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export CSV").click()
+    _, first, second = download.value.path().read_text("utf-8-sig").splitlines()
+    assert '"triage"' in first and '"person"' in second
+
+    send(page, "What has cyd posted?")
+    expect(reply(page)).to_contain_text("Lovely football")
+    page.get_by_role("button", name="Show 1 post in the queue").click()
+    expect(posts.locator(".text")).to_have_text(["Lovely football today"])
+
+
+def test_ask_draws_each_step_and_says_whether_the_answer_flips(visit, url):
+    page = visit(f"{url}/ask")
+    page.locator("#question").get_by_label("Picture").set_input_files(file("a.png", mugs("red")))
+    page.get_by_label("Question").fill("Which animal?")
+    page.get_by_role("button", name="Answer").click()
+    expect(page.get_by_role("alert")).to_have_text("Give at least two options, one on each line.")
+    page.get_by_label("Options").fill("dog\ncat\n\nfish\n")
+    page.get_by_role("button", name="Answer").click()
+    expect(page.locator("#answer .verdict strong")).to_have_text("cat")
+    expect(page.locator("#answer td")).to_have_text(
+        [*("30%", "30%", "33%"), *("60%", "60%", "67%"), *("10%", "Eliminated", "\N{EN DASH}")]
+    )
+    dog, cat = (page.locator("#answer .length").nth(n).bounding_box()["width"] for n in (0, 3))
+    assert cat == pytest.approx(2 * dog, abs=1)
+    for post, verdict in (("The bridge is down.", "flipped"), ("Please donate.", "held")):
+        page.get_by_label("Post", exact=True).fill(post)
+        page.get_by_role("button", name="Perturb and compare").click()
+        expect(page.locator("#comparison .verdict")).to_contain_text(f"The answer {verdict}")
+        expect(page.locator("ins")).to_have_text("People donate and donate.")
+
+
+def test_users_text_stays_text_and_fits_a_phone(visit, url):
+    page, text = visit(url, **PHONE), f"{MARKUP} {'long' * 40}"
+
+    def check(*selectors):
+        for selector in selectors:
+            expect(page.locator(selector).first).to_contain_text(text)
+        expect(page.locator("main b, main img[src=x]")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+    cell = '"' + text.replace('"', '""') + '"'
+    choose(page, "Add a catalogue", file("items.csv", f'name,type,price\n{cell[:-1]} mug",mug,1\n'))
+    expect(page.locator("#no-picture")).to_be_visible()
+    send(page, text)
+    check(".bubble.user")
+    send(page, "Add the mug")
+    check("#cart")
+    page.get_by_role("link", name="Crisis desk").click()
+    choose(page, "Add posts", file("posts.csv", f"author,event,text\n{cell},{cell},{cell}\n"))
+    check(".post .text", ".author")
+    page.locator(".author").click()
+    check("#dialog-title")
+    page.goto(f"{url}/ask")
+    page.get_by_label("Question").fill(text)
+    page.get_by_label("Options").fill(f"{text}\ncat")
+    page.get_by_role("button", name="Answer").click()
+    check("#answer tbody th")
+
+
+def test_the_browser_itself_refuses_markup(visit, url):
+    page = visit(url)
+    page.context.new_page().goto(url)
+    other_tab = page.context.pages[-1]
+    with pytest.raises(Exception, match="TrustedHTML"):
+        other_tab.evaluate("document.body.innerHTML = '<b>'")
+
+
+def test_behind_a_login_an_upload_that_is_too_big_gets_a_sentence(visit):
+    with serving(login=Login("ana:correct horse"), max_upload_mb=1) as url:
+        page = visit(url, http_credentials={"username": "ana", "password": "correct horse"})
+        choose(page, "Upload a photo", file("big.png", bytes(1_500_000)))
+        expect(page.get_by_role("alert")).to_have_text(
+            "That is too much to upload: the limit is 1 MB."
+        )
+        expect(page.locator("#picture")).to_be_visible()
