@@ -2,13 +2,14 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from deixis.core.picture import Picture
 from deixis.core.post import Post, author_key
+from deixis.memory.store import Hit
 
 RETWEET = re.compile(r"(?i)^(?:(?:RT|MT)\s+@([\w.-]+)\s*:?\s*)+")
 LINK = re.compile(r"https?://\S*|\bpic\.twitter\.com/\S+|\bvia @\w+")
@@ -48,7 +49,8 @@ class Gist:
     sketches: tuple[bytes, ...]
 
     @classmethod
-    def of(cls, post: Post, sketches: Iterable[bytes] = ()) -> "Gist":
+    def of(cls, post: Post) -> "Gist":
+        sketches = (getattr(i, "sketch", b"") or sketch(Picture.open(i)) for i in post.images)
         text = own_words(post.text)
         every, untagged = (
             tuple(word for word in words(each) if word not in PASSING_ON)
@@ -83,24 +85,24 @@ def _alike(one: bytes, other: bytes) -> bool:
     return bool(np.abs(first - second).mean() < 4)
 
 
-def group(gists: Sequence[Gist], limit: int) -> list[list[int]]:
-    """The places of the posts in each of the first `limit` groups."""
-    groups: list[list[int]] = []
-    for at, gist in enumerate(gists):
-        if home := next((each for each in groups if gists[each[0]].repeats(gist)), None):
-            home.append(at)
-        elif len(groups) < limit:
-            groups.append([at])
-    return groups
+def groups(posts: Sequence[Post], limit: int) -> list[list[Post]]:
+    """The first `limit` groups of posts that repeat each other, in the order of the posts."""
+    found: list[tuple[Gist, list[Post]]] = []
+    for post in posts:
+        gist = Gist.of(post)
+        if home := next((members for first, members in found if first.repeats(gist)), None):
+            home.append(post)
+        elif len(found) < limit:
+            found.append((gist, [post]))
+    return [members for _, members in found]
 
 
-def original(posts: Iterable[Post]) -> Post:
-    """The post that the others in its group repeat: the earliest that is no retweet."""
-    return min(
-        posts,
-        key=lambda post: (
-            bool(retweeted(post.text)),
-            post.time.timestamp() if post.time else float("inf"),
-            post.id,
-        ),
-    )
+def as_hit(members: Sequence[Post], score: float = 0.0) -> Hit:
+    """A group, under the post that the others repeat: the earliest that is no retweet."""
+
+    def rank(post: Post) -> tuple[bool, float, str]:
+        time = post.time.timestamp() if post.time else float("inf")
+        return bool(retweeted(post.text)), time, post.id
+
+    first = min(members, key=rank)
+    return Hit(first, score, tuple(post.id for post in members if post is not first))

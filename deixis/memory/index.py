@@ -8,7 +8,6 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -25,7 +24,7 @@ from deixis.memory.spaces import unpack
 from deixis.models.embedders import Vectors
 from deixis.models.hub import once
 
-BATCH = 4000
+BATCH = 4096
 """Chroma takes at most 5,461 vectors at once."""
 WRITING = "writing"
 
@@ -33,59 +32,95 @@ Result = TypeVar("Result")
 
 
 class Index(ABC):
-    """Each use first copies in the vectors that the record has gained, whoever wrote them."""
+    """Each use first copies in the vectors that the record has gained, whoever wrote them.
+
+    Chroma holds a whole collection in memory to add to it, so vectors are split among collections
+    by their numbers in the record. An import then needs the newest alone.
+    """
+
+    shard_size: int
+
+    def __init__(self) -> None:
+        self._client: Any = None
+        self._collections: dict[str, Any] = {}
 
     def update(self, record: Record, space: int) -> None:
-        self._use(record, space, lambda collection: None)
+        self._guarded(record, lambda: self._shards(record, space))
 
     def nearest(self, record: Record, space: int, query: Vectors, count: int) -> list[int]:
         """The numbers of the contents whose vectors are nearest, approximately."""
 
-        def ask(collection: Any) -> list[int]:
-            found = collection.query(query_embeddings=[query], n_results=count, include=[])
-            return [int(id) for id in found["ids"][0]]
+        def ask() -> list[int]:
+            near: list[tuple[float, str]] = []
+            for name in self._shards(record, space):
+                found = self._collection(name).query(query, n_results=count, include=["distances"])
+                near += zip(found["distances"][0], found["ids"][0], strict=True)
+            return [int(id) for _, id in sorted(near)[:count]]
 
-        return self._use(record, space, ask)
+        return self._guarded(record, ask)
 
     @abstractmethod
     def clear(self, record: Record) -> None:
         """Delete all of the record's index."""
 
-    @abstractmethod
     def close(self) -> None:
         """Free what is open. The next use opens it again."""
+        client, self._client, self._collections = self._client, None, {}
+        if client:
+            client.close()
 
     @abstractmethod
-    def _use(self, record: Record, space: int, action: Callable[[Any], Result]) -> Result:
-        """Call `action` on the space's collection, brought up to date."""
+    def _connect(self) -> Any:
+        """A new Chroma client."""
 
-    def _writing(self) -> AbstractContextManager[None]:
+    @abstractmethod
+    def _guarded(self, record: Record, action: Callable[[], Result]) -> Result:
+        """Call `action` when it is safe to, and once more if the index had to be made anew."""
+
+    def _writing(self, opens_shard: bool) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def _current(self, client: Any, record: Record, space: int) -> Any:
+    def _collection(self, name: str) -> Any:
+        if (collection := self._collections.get(name)) is None:
+            self._client = self._client or self._connect()
+            collection = self._collections[name] = self._client.get_or_create_collection(
+                name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None
+            )
+        return collection
+
+    def _shards(self, record: Record, space: int) -> list[str]:
+        """The names of the space's collections, each brought up to date."""
+        newest = select(func.max(vectors.c.seq)).where(vectors.c.space == space)
+        ends: list[int] = []
         with record.reading() as db:
-            store = db.execute(select(about)).one()
-            last = db.scalar(select(func.max(vectors.c.seq)).where(vectors.c.space == space)) or 0
-        collection = client.get_or_create_collection(
-            f"deixis-{store.name}-{store.generation}-{space}",
-            configuration={"hnsw": {"space": "ip"}},
-            embedding_function=None,
-        )
-        reached = (collection.metadata or {}).get("reached", 0)
-        if reached >= last:
-            return collection
-        page = select(vectors).where(vectors.c.space == space).order_by(vectors.c.seq).limit(BATCH)
+            store, last = db.execute(select(about)).one(), db.scalar(newest)
+            while last is not None:
+                ends.insert(0, last)
+                last = db.scalar(newest.where(vectors.c.seq < last - last % self.shard_size))
+        prefix = f"deixis-{store.name}-{store.generation}-{space}"
+        shards = {f"{prefix}-{last // self.shard_size}": last for last in ends}
+        for name, last in shards.items():
+            if self._reached(name) < last:
+                self._collections.pop(name, None)  # Another process may have got further since.
+                self._fill(name, record, space, last)
+        return list(shards)
+
+    def _reached(self, name: str) -> int:
+        return int((self._collection(name).metadata or {}).get("reached", 0))
+
+    def _fill(self, name: str, record: Record, space: int, last: int) -> None:
+        inside = vectors.c.seq.between(last - last % self.shard_size, last)
+        page = select(vectors).where(vectors.c.space == space, inside).order_by(vectors.c.seq)
         with progress(None, "Indexing") as bar:
-            while True:
+            while (reached := self._reached(name)) < last:
                 with record.reading() as db:
-                    rows = db.execute(page.where(vectors.c.seq > reached)).all()
+                    rows = db.execute(page.where(vectors.c.seq > reached).limit(BATCH)).all()
                 if not rows:
-                    return collection
-                reached = rows[-1].seq
-                with self._writing():
-                    ids = [str(row.content) for row in rows]
-                    collection.upsert(ids, embeddings=unpack([row.vector for row in rows]))
-                    collection.modify(metadata={"reached": reached})
+                    return
+                ids, found = [str(r.content) for r in rows], unpack([r.vector for r in rows])
+                with self._writing(opens_shard=not reached):
+                    self._collection(name).upsert(ids, embeddings=found)
+                    self._collection(name).modify(metadata={"reached": rows[-1].seq})
                 bar.update(len(rows))
 
 
@@ -102,13 +137,15 @@ class FolderIndex(Index):
     files again when a stamp shows that another has written.
     """
 
+    shard_size = 2**15
+
     def __init__(self, folder: Path) -> None:
+        super().__init__()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder = folder / "chroma-index"
         self._stamp = self._folder / "stamp"
         self._lock = FileLock(folder / "index.lock")
         self._threads = threading.RLock()
-        self._client: Any = None
         self._seen = ""
 
     def clear(self, record: Record) -> None:
@@ -120,39 +157,45 @@ class FolderIndex(Index):
 
     def close(self) -> None:
         with self._threads:
-            if self._client:
-                self._client.close()
-            self._client = None
+            super().close()
 
-    def _use(self, record: Record, space: int, action: Callable[[Any], Result]) -> Result:
+    def _connect(self) -> Any:
+        import chromadb
+
+        return chromadb.PersistentClient(self._folder, _settings())
+
+    def _guarded(self, record: Record, action: Callable[[], Result]) -> Result:
         with self._threads, self._lock:
+            stamp = self._stamp.read_text() if self._stamp.is_file() else ""
+            if stamp in ("", WRITING):  # New, or its last writer was killed.
+                self._start_anew(record)
+            elif stamp != self._seen:
+                self.close()
+                self._seen = stamp
             try:
-                return action(self._current(self._open(record), record, space))
+                return action()
             except (DeixisError, KeyboardInterrupt):
                 raise
             except BaseException:  # A damaged file makes Chroma panic, which is no Exception.
-                self.clear(record)
-                return action(self._current(self._open(record), record, space))
+                self._start_anew(record)
+                return action()
 
-    def _open(self, record: Record) -> Any:
-        import chromadb
+    def _start_anew(self, record: Record) -> None:
+        self.clear(record)
+        self._folder.mkdir(parents=True)
+        self._mark_written()
 
-        stamp = self._stamp.read_text() if self._stamp.is_file() else ""
-        if stamp in ("", WRITING):  # New, or its last writer was killed.
-            self.clear(record)
-            self._folder.mkdir(parents=True)
-            self._stamp.write_text(stamp := uuid4().hex)
-        if self._client is None or stamp != self._seen:
-            self.close()
-            self._client, self._seen = chromadb.PersistentClient(self._folder, _settings()), stamp
-        return self._client
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        self._stamp.write_text(WRITING)
-        yield
+    def _mark_written(self) -> None:
         self._seen = uuid4().hex
         self._stamp.write_text(self._seen)
+
+    @contextmanager
+    def _writing(self, opens_shard: bool) -> Iterator[None]:
+        if opens_shard:
+            self.close()  # Frees the shard before it.
+        self._stamp.write_text(WRITING)
+        yield
+        self._mark_written()
 
 
 @once
@@ -164,11 +207,26 @@ def index_in(folder: Path) -> FolderIndex:
 class ServerIndex(Index):
     """Chroma as a server, which any number of processes may use at once."""
 
+    # The memory is the server's, and each shard costs every search a round trip.
+    shard_size = 2**22
+
     def __init__(self, url: str) -> None:
+        super().__init__()
         self._url = url
 
-    @cached_property
-    def _client(self) -> Any:
+    def clear(self, record: Record) -> None:
+        with record.reading() as db:
+            prefix = f"deixis-{db.scalar(select(about.c.name))}-"
+
+        def delete() -> None:
+            self._client, self._collections = self._client or self._connect(), {}
+            for collection in self._client.list_collections():
+                if collection.name.startswith(prefix):
+                    self._client.delete_collection(collection.name)
+
+        self._guarded(record, delete)
+
+    def _connect(self) -> Any:
         import chromadb
 
         address = urlsplit(self._url)
@@ -176,36 +234,17 @@ class ServerIndex(Index):
         port = address.port or (443 if secure else 8000)
         return chromadb.HttpClient(address.hostname, port, secure, settings=_settings())
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _guarded(self, record: Record, action: Callable[[], Result]) -> Result:
+        from chromadb.errors import NotFoundError
+
         try:
-            yield
+            with suppress(NotFoundError):  # Another process has just cleared it.
+                return action()
+            self._collections = {}
+            return action()
         except DeixisError:
             raise
         except Exception as error:
             raise RunError(
                 f"The Chroma server at {self._url} cannot be used ({first_line(error)})."
             ) from error
-
-    def clear(self, record: Record) -> None:
-        from chromadb.errors import NotFoundError
-
-        with record.reading() as db:
-            prefix = f"deixis-{db.scalar(select(about.c.name))}-"
-        with self._explained():
-            for collection in self._client.list_collections():
-                if collection.name.startswith(prefix):
-                    with suppress(NotFoundError):
-                        self._client.delete_collection(collection.name)
-
-    def close(self) -> None:
-        if client := vars(self).pop("_client", None):
-            client.close()
-
-    def _use(self, record: Record, space: int, action: Callable[[Any], Result]) -> Result:
-        from chromadb.errors import NotFoundError
-
-        with self._explained():
-            with suppress(NotFoundError):  # Another process has just cleared it.
-                return action(self._current(self._client, record, space))
-            return action(self._current(self._client, record, space))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -88,6 +88,8 @@ class PostFile:
     """Hears of each bad row, which is left out. By default the first one ends the reading."""
     on_warning: OnError | None = None
     """Hears of each picture that is missing from a post that is kept for the rest of it."""
+    locate: Callable[[str], Path | None] | None = None
+    """Finds a picture by its name in the table, for a table that must not reach other files."""
 
     def __iter__(self) -> Iterator[Post]:
         """Only neighbouring rows are joined here. `read` and a store join the rest."""
@@ -183,8 +185,9 @@ class PostFile:
             return re.split(r"(?i)(?:(?<=\.\w{3})|(?<=\.\w{4}))(?:\s*,\s*|\s+)", names[0])
         return names
 
-    @staticmethod
-    def _find(name: str, row: Row) -> Path | None:
+    def _find(self, name: str, row: Row) -> Path | None:
+        if self.locate:
+            return self.locate(name)
         # CrisisMMD's paths start from the folder above its tables.
         folder = row.path.absolute().parent
         for base in (folder, folder.parent, Path.cwd()):
@@ -217,7 +220,8 @@ class PostFile:
     @cached_property
     def _crisismmd_authors(self) -> dict[str, Row]:
         near = [folder / "authors.csv" for folder in (self.path, *self.path.absolute().parents[:2])]
-        file = next((each for each in near if each.is_file()), None)
+        found = (each for each in near if each.is_file())
+        file = self.locate("authors.csv") if self.locate else next(found, None)
         rows = read_table(file, COLUMNS, ["id", "author"]) if file else ()
         return {row.id("id"): row for row in rows}
 

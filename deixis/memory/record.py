@@ -100,6 +100,8 @@ def conditions(where: Filter) -> list[ColumnElement[bool]]:
         own = links.alias()
         pictured = exists().where(own.c.post == column.seq, own.c.kind == "picture")
         found.append(pictured if where.pictured else ~pictured)
+    if where.ids is not None:
+        found.append(column.id.in_(where.ids))
     if where.containing:
         found.append(column.text.icontains(as_text(where.containing), autoescape=True))
     return found
@@ -170,10 +172,11 @@ class Record:
             found = {post.id: post for post in self.load(db, rows)}
         return [found[id] for id in wanted if id in found]
 
-    def newest(self, where: Filter, limit: int | None) -> Iterator[Post]:
+    def in_order(self, where: Filter, limit: int | None, oldest_first: bool) -> Iterator[Post]:
         """By the page, so that no read stays open while the caller works."""
-        query = select(posts).where(*conditions(where))
-        page = query = query.order_by(posts.c.time.desc(), posts.c.seq.desc())
+        key = (posts.c.time, posts.c.seq)
+        order = key if oldest_first else [column.desc() for column in key]
+        page = query = select(posts).where(*conditions(where)).order_by(*order)
         while (size := PAGE if limit is None else min(limit, PAGE)) > 0:
             with self.reading() as db:
                 rows = db.execute(page.limit(size)).all()
@@ -182,7 +185,8 @@ class Record:
             if len(rows) < size:
                 return
             limit = None if limit is None else limit - size
-            page = query.where(tuple_(posts.c.time, posts.c.seq) < (rows[-1].time, rows[-1].seq))
+            reached = (rows[-1].time, rows[-1].seq)
+            page = query.where(tuple_(*key) > reached if oldest_first else tuple_(*key) < reached)
 
     def count(self, where: Filter, at_most: int | None = None) -> int:
         passing = select(posts.c.seq).where(*conditions(where)).limit(at_most).subquery()
@@ -213,12 +217,14 @@ class Record:
             return {name: db.scalar(query) or 0 for name, query in queries.items()}
 
     @staticmethod
-    def label(db: Connection, labels: Mapping[str, Label]) -> None:
+    def label(db: Connection, labels: Mapping[str, Label | None], overrule: bool = False) -> None:
         for id, label in labels.items():
-            weightier = SOURCES[SOURCES.index(label.source) + 1 :]
+            weightier = SOURCES[SOURCES.index(label.source) + 1 :] if label else SOURCES
             db.execute(
                 posts.update()
-                .where(posts.c.id == as_text(id), posts.c.source.not_in(weightier))
+                .where(
+                    posts.c.id == as_text(id), posts.c.source.not_in(() if overrule else weightier)
+                )
                 .values(label_columns(label))
             )
 

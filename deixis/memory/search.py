@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,12 @@ from deixis.core.picture import Picture
 from deixis.core.post import Post
 from deixis.memory import spaces
 from deixis.memory.contents import Embedders, Kind
-from deixis.memory.duplicates import Gist, group, original, own_words, words
+from deixis.memory.duplicates import as_hit, groups, own_words, words
 from deixis.memory.index import Index
-from deixis.memory.record import Record, StoredPicture, chunks, conditions
+from deixis.memory.record import Record, chunks, conditions
 from deixis.memory.schema import links, posts, vectors
 from deixis.memory.store import EVERYTHING, Filter, Hit
-from deixis.models.embedders import Vectors
+from deixis.models.embedders import Embedder, Vectors
 
 FEW = 500
 """When a filter leaves no more posts than this, every one of them is scored."""
@@ -25,6 +26,14 @@ WIDEST = 5000
 """The most neighbours asked of the index, before the filter's posts are scored one by one."""
 WORDS_WEIGHT = 0.15
 """What a post gains by holding all of the query's words: embedders blur names and numbers."""
+
+
+def caption_fit(embedder: Embedder, caption: Vectors, pictures: Vectors) -> Any:
+    """How well one text describes each picture, on the scale of a cosine between two texts."""
+    if not hasattr(embedder, "logits"):
+        return pictures @ caption[0]
+    # SigLIP's cosines are all small. Even odds count as a close text.
+    return np.clip(0.6 + 0.05 * embedder.logits(pictures, caption)[:, 0], -1, 0.8)
 
 
 @dataclass(frozen=True)
@@ -87,13 +96,7 @@ class Search:
             embedder = self.embedders.picture
             caption = embedder.embed_texts([text])
 
-            def score(stored: Vectors) -> Any:
-                if not hasattr(embedder, "logits"):
-                    return stored @ caption[0]
-                # SigLIP's cosines are all small. Even odds count as a fairly close text.
-                return np.clip(0.5 + 0.05 * embedder.logits(stored, caption)[:, 0], -1, 0.8)
-
-            queries.append(Query(space, caption[0], score))
+            queries.append(Query(space, caption[0], partial(caption_fit, embedder, caption)))
         return queries
 
     def _for_picture(self, picture: Picture | None) -> list[Query]:
@@ -144,14 +147,4 @@ def _hits(found: dict[str, Post], best: list[dict[str, float]], text: str, limit
 
     scores = {id: score(post) for id, post in found.items()}
     ranked = sorted(found.values(), key=lambda post: (-scores[post.id], post.id))
-    gists = [
-        Gist.of(post, (each.sketch for each in post.images if isinstance(each, StoredPicture)))
-        for post in ranked
-    ]
-    hits = []
-    for places in group(gists, limit):
-        members = [ranked[at] for at in places]
-        first = original(members)
-        others = tuple(post.id for post in members if post is not first)
-        hits.append(Hit(first, scores[members[0].id], others))
-    return hits
+    return [as_hit(members, scores[members[0].id]) for members in groups(ranked, limit)]

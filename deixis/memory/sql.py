@@ -1,6 +1,7 @@
 """The built-in store: a SQL record, and a Chroma index that is built from it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -109,8 +110,10 @@ class SqlStore(Store):
             return []
         return list(self.posts(Filter(author=author, before=before), limit))[::-1]
 
-    def posts(self, where: Filter = EVERYTHING, limit: int | None = None) -> Iterator[Post]:
-        return self._record.newest(where, limit)
+    def posts(
+        self, where: Filter = EVERYTHING, limit: int | None = None, oldest_first: bool = False
+    ) -> Iterator[Post]:
+        return self._record.in_order(where, limit, oldest_first)
 
     def search(
         self,
@@ -133,9 +136,9 @@ class SqlStore(Store):
     def counts(self, by: Facet, where: Filter = EVERYTHING) -> dict[str, int]:
         return self._record.counts(by, where)
 
-    def label(self, labels: Mapping[str, Label]) -> None:
+    def label(self, labels: Mapping[str, Label | None], overrule: bool = False) -> None:
         with self._record.writing() as db:
-            self._record.label(db, labels)
+            self._record.label(db, labels, overrule)
 
     def forget(self, author: str) -> list[str]:
         if not author_key(author):
@@ -150,7 +153,22 @@ class SqlStore(Store):
             # A search in the meantime may have indexed their vectors again.
             self._drop_index()
         self._record.scrub()
-        return [post.id for post in posts]
+        erased = [post.id for post in posts]
+        return erased + [id for store in self._private_stores() for id in store.forget(author)]
+
+    def corrections(self) -> list[Post]:
+        private = [post for store in self._private_stores() for post in store.corrections()]
+        return [*super().corrections(), *private]
+
+    def private(self, name: str) -> "SqlStore":
+        if not (name.isascii() and name.isalnum()):
+            raise UserError("A private store's name is letters and digits.")
+        return self.replaced(folder=self._folder / "private" / name, url=None, chroma=None)
+
+    def _private_stores(self) -> Iterator["SqlStore"]:
+        for record in sorted(self._folder.glob("private/*/posts.sqlite")):
+            with closing(self.private(record.parent.name)) as store:
+                yield store
 
     def stats(self) -> dict[str, int]:
         return self._record.stats()

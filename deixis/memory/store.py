@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from deixis.core.errors import UserError
+from deixis.core.errors import SetupError, UserError
 from deixis.core.execution import Executor
 from deixis.core.picture import PictureSource
 from deixis.core.plugin import Plugin
@@ -37,6 +37,7 @@ class Filter:
     pictured: bool | None = None
     containing: str | None = None
     """Letters that the text holds, in any letter case."""
+    ids: tuple[str, ...] | None = None
 
 
 EVERYTHING = Filter()
@@ -94,8 +95,10 @@ class Store(Plugin):
         """An author's last `limit` posts from strictly before a time, oldest first."""
 
     @abstractmethod
-    def posts(self, where: Filter = EVERYTHING, limit: int | None = None) -> Iterator[Post]:
-        """The posts that pass a filter, newest first."""
+    def posts(
+        self, where: Filter = EVERYTHING, limit: int | None = None, oldest_first: bool = False
+    ) -> Iterator[Post]:
+        """The posts that pass a filter, newest first. One with no time counts as the oldest."""
 
     @abstractmethod
     def search(
@@ -116,8 +119,8 @@ class Store(Plugin):
         """How many posts have each value, most first. "" counts those that have none."""
 
     @abstractmethod
-    def label(self, labels: Mapping[str, Label]) -> None:
-        """Keep a label for each post's id. It never replaces one from a weightier source."""
+    def label(self, labels: Mapping[str, Label | None], overrule: bool = False) -> None:
+        """Keep a label for each post's id. One from a weightier source stays, unless overruled."""
 
     @abstractmethod
     def forget(self, author: str) -> list[str]:
@@ -130,6 +133,10 @@ class Store(Plugin):
     @abstractmethod
     def reindex(self, executor: Executor | None = None) -> int:
         """Build the index anew from the record, and return the number of posts."""
+
+    def private(self, name: str) -> "Store":
+        """A separate store for one visitor's uploads. `forget` and `corrections` here cover it."""
+        raise SetupError(f'The store "{self.spec()["use"]}" cannot keep private uploads.')
 
     def correct(self, id: str, category: str, informative: bool | None = None) -> Post:
         """Keep a person's label for a post. `informative` follows the category unless given."""

@@ -144,6 +144,7 @@ def test_search_obeys_every_filter(store):
 
 
 def test_the_index_finds_what_scoring_every_post_finds(store, monkeypatch):
+    monkeypatch.setattr(store._index, "shard_size", 128)
     random = np.random.default_rng(0)
     texts = [" ".join(f"w{word}" for word in random.integers(0, 60, 6)) for _ in range(300)]
     store.add([post(str(at), text, f"u{at % 7}") for at, text in enumerate(texts)])
