@@ -51,7 +51,8 @@ class FusionTraining:
         """A network for each author-grouped fold of `rows`, from the other folds and `extra`."""
         groups = [item.group for item in rows]
         parts = grouped_folds([item.label for item in rows], groups, folds, self.seed)
-        sets, held_out = [], {}
+        sets = []
+        held_out: dict[str, int] = {}
         for fold, (_, held) in enumerate(parts):
             authors, ids = {groups[at] for at in held}, {rows[at].id for at in held}
             sets.append([x for x in [*rows, *extra] if x.group not in authors and x.id not in ids])
@@ -59,7 +60,8 @@ class FusionTraining:
         self._save(sets, held_out, out)
 
     def _save(self, sets: list[list[Item]], held_out: dict[str, int], out: Path) -> None:
-        folds, arrays = [], {}
+        folds = []
+        arrays: Arrays = {}
         features: dict[Towers, dict[str, Any]] = {}
         for at, items in enumerate(progress(sets, "fusion")):
             if len(items) < examples.FEWEST * len(CATEGORIES):

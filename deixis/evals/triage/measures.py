@@ -50,7 +50,7 @@ def with_intervals(
 
 
 def category_figures(truth: ArrayLike, predicted: ArrayLike, groups: Sequence[Any]) -> Any:
-    statistics = {
+    statistics: dict[str, Callable[..., float]] = {
         "macro_f1": partial(f1, average="macro"),
         "weighted_f1": partial(f1, average="weighted"),
         "accuracy": accuracy,

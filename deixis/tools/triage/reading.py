@@ -23,8 +23,9 @@ def read_post(given: Mapping[str, Any]) -> Post:
     images: list[Any] = []
     for value in (fields.get("images"), fields.get("image")):
         images += value if isinstance(value, list | tuple) else [] if value is None else [value]
+    words: dict[str, Any] = {k: fields.get(k) or "" for k in ("id", "author", "text", "event")}
     post = Post(
-        **{name: fields.get(name) or "" for name in ("id", "author", "text", "event")},
+        **words,
         time=parse_time(fields["time"]) if fields.get("time") else None,
         images=tuple(images),
     )
