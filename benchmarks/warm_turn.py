@@ -65,9 +65,8 @@ def main() -> None:
     for name, turns in times.items():
         low, high = bootstrap_interval(ratio, turns, passes)
         share = ratio(np.array(turns), passes)
-        print(
-            f"{name}: {1000 * np.mean(turns):.0f} ms, {share:.3f} of a pass ({low:.3f} to {high:.3f})"
-        )
+        cost = f"{share:.3f} of a pass ({low:.3f} to {high:.3f})"
+        print(f"{name}: {1000 * np.mean(turns):.0f} ms, {cost}")
 
 
 if __name__ == "__main__":

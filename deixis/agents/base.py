@@ -61,7 +61,7 @@ class Agent(Plugin):
 
     @abstractmethod
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
-        """A phrase with its candidates, for the `resolve` graph. It may be a reply to a question."""
+        """A phrase, or a reply to a question, with its candidates for the `resolve` graph."""
 
     @abstractmethod
     def referents(self, ids: Sequence[Id], turn: Turn) -> list[Referent]:

@@ -15,7 +15,8 @@ from deixis.graphs.turn import Request, Turn
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools import clarifying
 from deixis.tools.clarifying import POSITION, Question
-from deixis.tools.referring.phrases import Phrase, parse
+from deixis.tools.referring.parsing import parse
+from deixis.tools.referring.phrases import Phrase
 from deixis.tools.shop import absence, browsing, buying, facts, looking
 from deixis.tools.shop.shop import Shop
 from deixis.tools.shop.sources import open_shop, shop_of

@@ -51,10 +51,9 @@ class Resolve(Graph):
     """Describe a picture's objects, score them against a phrase, and keep those that fit."""
 
     resolves: ClassVar[type[Reference]] = SceneReference
-    """A subclass may resolve other things, with a default scorer of its own."""
 
     describer: Describer | None = part(Describer, "siglip")
-    coreference: Scorer = part(Scorer, "words")
+    coreference: Scorer = part(Scorer, "scenes")
     cutoff: Eliminator = part(Eliminator, "threshold")
     """Not named `eliminator`: one meant for multiple choice would stop all questions."""
 
@@ -64,13 +63,20 @@ class Resolve(Graph):
         return self
 
     def build(self) -> Compiled:
-        graph = StateGraph(ResolveState, input_schema=ResolveInput, output_schema=ResolveOutput)
-        graph.add_node("describe", partial(describe, self.describer))
-        add_loop(graph, self.coreference, self.cutoff)
-        graph.add_edge(START, "describe")
-        graph.add_edge("describe", "score")
-        graph.add_edge("decide", END)
-        return graph.compile(checkpointer=False, name="resolve")
+        return build_resolve(self.coreference, self.cutoff, self.describer)
+
+
+def build_resolve(
+    scorer: Scorer[Any], cutoff: Eliminator, describer: Describer | None = None
+) -> Compiled:
+    """With no describer, it resolves any `choice` that the scorer takes: posts, say."""
+    graph = StateGraph(ResolveState, input_schema=ResolveInput, output_schema=ResolveOutput)
+    graph.add_node("describe", partial(describe, describer))
+    add_loop(graph, scorer, cutoff)
+    graph.add_edge(START, "describe")
+    graph.add_edge("describe", "score")
+    graph.add_edge("decide", END)
+    return graph.compile(checkpointer=False, name="resolve")
 
 
 def describe(describer: Describer | None, state: Mapping[str, Any]) -> LoopState:

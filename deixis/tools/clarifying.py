@@ -148,10 +148,11 @@ class Heard:
     ids: Sequence[Id] = ()
 
 
-_FILLER = word_set("""the a an of them those these please thanks thank you i i'd i'll i'm it it's its is that
-    that's this ones mean meant want like take go with just oh um uh er hmm ah ok okay well actually
-    sorry yes yeah number option item choice do let's say think guess maybe for in on at side
-    by""")
+_FILLER = word_set("""
+    the a an of them those these please thanks thank you i i'd i'll i'm it it's its is that that's
+    this ones mean meant want like take go with just oh um uh er hmm ah ok okay well actually sorry
+    yes yeah number option item choice do let's say think guess maybe for in on at side by
+""")
 _ALL = re.compile(r"(both|all|each|every|everything)( one| two| three| four| five| \d+)?|two both")
 _NONE = re.compile(
     r"((no|nope|nah) )*(no|nope|nah|neither|none|nothing|not either|not any|never ?mind"
@@ -187,20 +188,19 @@ def hear(reply: str, asked: Question, recent: Sequence[Id] = ()) -> Heard | None
     """
     options, words = asked.options, _gist(reply)
     gist = " ".join(words)
-    if places := _numbers(reply, words, len(options)):
-        inside = all(1 <= at <= len(options) for at in places)
-        if inside:
-            return Heard("chosen", [options[at - 1] for at in dict.fromkeys(places)])
+    places = _numbers(reply, words, len(options))
+    if places and all(1 <= at <= len(options) for at in places):
+        return Heard("chosen", [options[at - 1] for at in dict.fromkeys(places)])
     bare = [word for word in words if word != "one"]
     for value, ids in asked.answers.items():
         # "The one on the left" is the leftmost, not everything on that side.
         single = asked.attribute == POSITION and "one" in words and len(ids) > 1
         if bare and bare == [word for word in _gist(value) if word != "one"] and not single:
             return Heard("chosen" if "ones" in plain_words(reply) else "narrowed", ids)
-    if named := [each for each in options if str(each).casefold() == reply.casefold().strip(" .#")]:
-        if not (places and isinstance(named[0], int)):
-            return Heard("chosen", named)
-    if places:
+    codes = {each.casefold(): each for each in options if isinstance(each, str)}
+    if code := codes.get(reply.casefold().strip(" .#")):
+        return Heard("chosen", [code])
+    if places and max(places) < 20:
         return Heard("narrowed", options)  # No option has that number.
     if gist in ("former", "latter", "former one", "latter one"):
         return Heard("narrowed", list(asked.answers.values())[0 if "former" in gist else -1])

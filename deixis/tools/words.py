@@ -19,10 +19,12 @@ ORDINALS = _counted("first second third fourth fifth sixth seventh eighth ninth 
 ORDINALS |= {"last": -1, "final": -1}
 ORDINALS |= {"1st": 1, "2nd": 2, "3rd": 3} | {f"{at}th": at for at in range(4, 21)}
 
-PAIRS = word_set("""jeans trousers pants shorts joggers leggings slacks chinos tights pyjamas pajamas overalls
+PAIRS = word_set("""
+    jeans trousers pants shorts joggers leggings slacks chinos tights pyjamas pajamas overalls
     dungarees sweatpants glasses sunglasses goggles scissors skis headphones earphones earbuds
     binoculars shoes boots sneakers trainers sandals heels loafers slippers socks gloves mittens
-    earrings shelves curtains drawers""")
+    earrings shelves curtains drawers
+""")
 """Plurals that name one thing."""
 _IRREGULAR = {
     "people": "person",

@@ -65,7 +65,7 @@ def suggestion(clause: Clause) -> list[Request]:
 
 
 def _suggest(clause: Clause, before: str, after: str, **arguments: str) -> list[Request]:
-    """`before` and `after` lie either side of "like", and hold what is wanted and the given item."""
+    """`before` and `after` lie either side of "like". They hold what is sought and given."""
     varied = re.search(r"(?i)\b(?:but )?(in \w+|(?:under|below|less than) \S+)\W*$", after)
     if varied and not (colour_words(varied[1]) or re.search(r"\d", varied[1])):
         varied = None

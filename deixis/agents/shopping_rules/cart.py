@@ -27,6 +27,7 @@ _AMOUNT = re.compile(
     r"(?: of (?:them|those))?(?: please| instead)?\W*$",
     re.IGNORECASE,
 )
+_BARE_COUNT = r"\b(?:add|remove|take|buy|want) (\w+)(?=$| to| from| please| out)"
 _SHOW = (
     r"cart|my total|the total$|^total$|subtotal|i owe|so far|do i have$|did you add"
     r"|(have|did) i (got|add|added|buy|bought|pick|picked|spent)"
@@ -101,18 +102,13 @@ def contents(clause: Clause) -> list[Request]:
 
 def by_quantity(tool: str, clause: Clause) -> list[Request]:
     """A request for each phrase, with "two red hats" read as a quantity of one item."""
-    count = None
+    count, bare = None, re.search(_BARE_COUNT, clause.words)
     if times := re.search(r"(?i)(?<!\w)(?:x ?(\d{1,9})|(\d{1,9}) ?x|(twice))(?!\w)", clause.text):
         count, clause = int(times[1] or times[2] or 2), clause.without(times)
-    elif bare := re.search(
-        r"\b(?:add|remove|take|buy|want) (\w+)(?=$| to| from| please| out)", clause.words
-    ):
-        if bare[1] not in clause.vocabulary.names or len(bare[1]) < 3:
-            count = number_of(bare[1])
-            clause = clause if count is None else clause.reworded("")
-    if re.search(r"(?<!\w)(-\d|0 |zero |\d+\.\d+ (?!stars))", clause.text) and not any(
-        each.limits or each.names for each in clause.phrases
-    ):
+    elif bare and number_of(bare[1]) is not None and not any(each.names for each in clause.sure):
+        count, clause = number_of(bare[1]), clause.reworded("")
+    odd = re.search(r"(?<![\w.,])(-\d|0 |zero |\d+\.\d+ )", clause.text)
+    if odd and not any(each.limits or each.names for each in clause.phrases):
         return say("Give the quantity as a whole number, from 1 up.")
     requests = []
     for phrase in clause.phrases or [Phrase(text="it")]:

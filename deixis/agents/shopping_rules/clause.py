@@ -8,7 +8,8 @@ from typing import Any, Self
 from deixis.core.reference import Id
 from deixis.graphs.turn import Request, Turn
 from deixis.tools.referring import lexicon
-from deixis.tools.referring.phrases import SLOT, Phrase, Sentence, parse
+from deixis.tools.referring.parsing import parse
+from deixis.tools.referring.phrases import SLOT, Phrase, Sentence
 from deixis.tools.referring.wording import Vocabulary, term
 from deixis.tools.shop.shop import Shop
 from deixis.tools.words import plain_words

@@ -30,6 +30,7 @@ GOODBYES = frozenset({"quit", "exit", "/quit", "/exit"})
 @click.option("--catalogue", "--catalog", type=FILE, help="A CSV or JSON file of items.")
 @click.option("--agent", metavar="NAME", help="shopping (the default) or crisis.")
 @click.option("--thread", metavar="ID", help="Save the conversation under this name, or resume it.")
+@click.option("--delete", is_flag=True, help="Remove the conversation that --thread names.")
 @common_options
 def command(
     options: Options,
@@ -38,6 +39,7 @@ def command(
     catalogue: Path | None,
     agent: str | None,
     thread: str | None,
+    delete: bool,
 ) -> None:
     """Talk about a photo, a scene or a catalogue. With none of them, open the demo."""
     from deixis.agents.base import Agent
@@ -45,6 +47,13 @@ def command(
 
     with options.configure(**({"agent": agent} if agent else {})) as config:
         assistant = config.part("agent", Agent, "shopping")
+    if delete:
+        if not thread or thread not in assistant.checkpoints.threads():
+            raise UserError("--delete needs --thread with the name of a saved conversation.")
+        assistant.checkpoints.delete(thread)
+        assistant.checkpoints.compact()
+        options.emit({"deleted": thread}, f'Deleted the conversation "{thread}".')
+        return
     conversation = Conversation(assistant, thread, image=photo, scene=scene, catalogue=catalogue)
     if not options.json:
         last = conversation.last

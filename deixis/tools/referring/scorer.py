@@ -14,7 +14,8 @@ from deixis.core.scene import SceneObject
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.referring import geometry, lexicon
 from deixis.tools.referring.matching import Matcher
-from deixis.tools.referring.phrases import SLOT, Phrase, parse
+from deixis.tools.referring.parsing import parse
+from deixis.tools.referring.phrases import SLOT, Phrase
 from deixis.tools.referring.wording import Vocabulary
 from deixis.tools.scoring import Scorer
 
@@ -237,7 +238,7 @@ class Search:
         if not phrase.places or phrase.ordinal:
             return kept
         if not (kept & self.in_view).any():
-            return kept & self.in_view if self.in_view.any() else kept
+            return kept
         kept = self.prominent(kept & self.in_view, 0 if "back" in phrase.places else NOTICEABLE, 2)
         places = [lexicon.PLACES[place] for place in phrase.places]
         wanted = None if phrase.ranking else phrase.wanted

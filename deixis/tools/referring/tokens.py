@@ -29,9 +29,11 @@ _MOST = (
 )
 _LEAD = r"(?:(?:rated|(?:a )?ratings?(?: of)?) )?"
 _LIMITS = {
-    "range": rf"(?:between|from) {_AMOUNT} ?(?:and|to|-) ?{_AMOUNT}|[$€£¥]({_NUMBER}) ?(?:to|-) ?{_AMOUNT}",
+    "range": rf"(?:between|from) {_AMOUNT} ?(?:and|to|-) ?{_AMOUNT}"
+    rf"|[$€£¥]({_NUMBER}) ?(?:to|-) ?{_AMOUNT}",
     "most": rf"(?:{_MOST}) {_AMOUNT}|{_AMOUNT} (?:or (?:less|under|below|cheaper)|max|budget)",
-    "least": rf"(?:at least|no less than) {_AMOUNT}|{_AMOUNT}(?: (?:or (?:more|over|above|higher|better)|and (?:up|above))|\+)(?: stars?)?",
+    "least": rf"(?:at least|no less than) {_AMOUNT}"
+    rf"|{_AMOUNT}(?: (?:or (?:more|over|above|higher|better)|and (?:up|above))|\+)(?: stars?)?",
     "below": rf"(?:{_BELOW}) ?{_AMOUNT}",
     "above": rf"(?:{_ABOVE}) ?{_AMOUNT}",
     "near": rf"(?:around|roughly|approximately) {_AMOUNT}",

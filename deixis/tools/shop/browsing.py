@@ -69,7 +69,7 @@ def _ids(items: Sequence[Referent]) -> list[int | str]:
 
 
 class Overview(Tool):
-    """Say what is in the picture and in the catalogue, or which brands, colours or sizes there are."""
+    """Say what is in the picture and the catalogue, or which brands or colours there are."""
 
     needs: ClassVar[Literal["nothing", "referents"]] = "nothing"
 

@@ -38,8 +38,8 @@ _USUAL = {
     "colour": r"colou?rs?(name)?",
     "material": r"materials?|fabric",
     "category": r"(product|item)?(category|type)|kind",
-    "stock": r"(units|qty|quantity)?(in)?stock(level|count|quantity)?|inventory|available|availability"
-    r"|quantity|qty",
+    "stock": r"(units|qty|quantity)?(in)?stock(level|count|quantity)?|inventory"
+    r"|available|availability|quantity|qty",
 }
 _SECOND_CHOICE = {"price": r"cost(in)?([a-z]{3})?|rrp|msrp", "sizes": "size"}
 
@@ -96,7 +96,7 @@ def usual_names(cells: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def typed(cells: Mapping[str, Any], mark: str = "") -> dict[str, Any]:
-    """Attributes as JSON values: prices and ratings as numbers, sizes as a list, the rest as text."""
+    """Attributes as JSON values: numbers for prices and ratings, a list of sizes, else text."""
     attributes = {name: _as_words(cell) for name, cell in cells.items()}
     if long := next((name for name, text in attributes.items() if len(text) > MAX_CELL), None):
         raise ValueError(f"the {long} has over {MAX_CELL:,} characters")

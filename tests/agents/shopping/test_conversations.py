@@ -12,6 +12,7 @@ from PIL import Image
 
 from deixis import UserError
 from deixis.agents.conversation import Conversation
+from deixis.cli.commands.chat import dropped_picture
 from deixis.core.scene import Scene, SceneObject
 from deixis.memory.checkpoints import FORMAT, thread_config
 from deixis.tools.describers.base import Describer
@@ -182,6 +183,21 @@ def test_chat_prints_a_json_line_for_each_line(cli):
     assert lines[1]["referents"] == [
         {"id": "J1", "description": "red Harbour jacket", "box": [40, 324, 220, 556]}
     ]
+
+
+def test_chat_deletes_a_conversation(cli):
+    cli("chat", "--thread", "t", input="add the hat\n")
+    cli("chat", "--thread", "t", "--delete")
+    assert "empty" in cli("chat", "--thread", "t", input="show my cart\n").stdout
+    assert "saved conversation" in cli("chat", "--thread", "u", "--delete", code=2).stderr
+
+
+def test_chat_takes_a_picture_dragged_onto_the_terminal(tmp_path):
+    photo = tmp_path / "my shop.JPG"
+    photo.touch()
+    for pasted in (f"'{photo}'", str(photo).replace(" ", "\\ ")):
+        assert dropped_picture(f"what is in {pasted}\n") == ("what is in", photo)
+    assert dropped_picture("is gone.jpg there?") == ("is gone.jpg there?", None)
 
 
 def test_chat_names_a_missing_file(cli, tmp_path):

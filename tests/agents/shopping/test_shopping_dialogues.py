@@ -201,6 +201,21 @@ def test_a_simmc_scene_is_a_shop(shop, data):
     assert ids(reply) == [chosen.id] and f"${chosen.attributes['price']:.2f}" in reply.reply
 
 
+def test_the_trained_scorer_helps_in_simmc_scenes_but_finds_nothing_absent(shop, data):
+    scene = shop(
+        scene=data / "simmc2/scenes/cloth_store_1416238_woman_4_11_scene.json"
+    ).context.scene
+    graph = deixis.load("resolve", coreference={"embedder": None})
+
+    def decide(utterance):
+        return graph.invoke({"scene": scene, "utterance": utterance})["decision"]
+
+    placed = decide("the jacket on the back wall")
+    assert placed.basis != "rules" and placed.selected[0].text.endswith("jacket")
+    assert decide("the leftmost jacket").basis == "rules"
+    assert decide("the sofa on the back wall").status == "none"
+
+
 WORDS = """the a red jacket dress it one ones both other not no add remove how much is which cheaper
 than like with in size M 2 0 $50 under left of next to between and or , ? 's compare cart that all
 second top something make more what have you swap for x"""
