@@ -118,7 +118,7 @@ def main() -> None:
             "posts": [step, 10 * step],
             "import_ms_per_post": [per_post[0], float(np.mean(per_post))],
             "import_ms_per_post_by_tenth": per_post,
-            "peak_megabytes": [memory[0], memory[-1]],
+            "peak_megabytes_by_tenth": memory,
             **query_times([store_in(small), store], arguments.queries),
             "recall_at_10": recall(store, 10),
             "record_bytes_per_post": size_of(large, "posts.sqlite*") / (10 * step),

@@ -257,7 +257,7 @@ def _is_furniture(row: list[Any], header: list[str]) -> bool:
 
 
 def _objects(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
-    empty = True
+    empty, unmapped, names = True, set(wanted.mapping), list[str]()
     for line, value in cells.records(path):
         empty = False
         for record in _unwrapped(value, wanted):
@@ -270,12 +270,15 @@ def _objects(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
             names = list(flat)
             # JSON leaves out what is empty, so a user's mapping may rightly miss in one record.
             found = {name: names[place] for name, place in wanted.find(names).items()}
-            if problem := _Wanted(wanted.aliases, wanted.required, {}).lacking([*found, *names]):
-                yield blank.error(wanted.lacking(names) or problem)
+            unmapped -= found.keys()
+            if not all(found.keys() & set(group) for group in wanted.required):
+                yield blank.error(str(wanted.lacking(names)))
                 continue
             known = {name: flat[key] for name, key in found.items()}
             extra = {key: item for key, item in record.items() if key not in found.values()}
             yield Row(path, line, known, extra)
+    if unmapped and names:
+        raise UserError(f"{path}: {wanted.lacking(names)}.")
     if empty and not any(line.strip() for line in cells.lines(path)):
         raise UserError(f"{path} is empty.")
 

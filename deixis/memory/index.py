@@ -3,6 +3,9 @@
 It holds numbers and vectors alone, because Chroma's files keep whatever is deleted from them.
 """
 
+import ctypes
+import os
+import platform
 import shutil
 import threading
 from abc import ABC, abstractmethod
@@ -24,9 +27,10 @@ from deixis.memory.spaces import unpack
 from deixis.models.embedders import Vectors
 from deixis.models.hub import once
 
-BATCH = 4096
+BATCH = 2048
 """Chroma takes at most 5,461 vectors at once."""
 WRITING = "writing"
+_M_ARENA_MAX = -8
 
 Result = TypeVar("Result")
 
@@ -130,6 +134,13 @@ def _settings() -> Any:
     return Settings(anonymized_telemetry=False, _env_file=None)
 
 
+@once
+def _share_one_heap() -> None:
+    """glibc gives each of Chroma's threads a heap, and what one frees no other can use."""
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 class FolderIndex(Index):
     """Chroma inside this process. Get one from `index_in`.
 
@@ -160,9 +171,15 @@ class FolderIndex(Index):
             super().close()
 
     def _connect(self) -> Any:
+        _share_one_heap()
         import chromadb
 
-        return chromadb.PersistentClient(self._folder, _settings())
+        try:
+            return chromadb.PersistentClient(self._folder, _settings())
+        except BaseException:
+            # Chroma would hand its half-started engine to every later client of this folder.
+            chromadb.api.client.Client._identifier_to_system.pop(str(self._folder), None)
+            raise
 
     def _guarded(self, record: Record, action: Callable[[], Result]) -> Result:
         with self._threads, self._lock:

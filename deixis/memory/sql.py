@@ -20,7 +20,7 @@ from deixis.core.tables import as_text
 from deixis.memory import spaces
 from deixis.memory.checkpoints import Checkpoints
 from deixis.memory.contents import Embedders, Kind
-from deixis.memory.forgetting import clear_caches, concerning
+from deixis.memory.forgetting import clear_caches, scrub_conversations
 from deixis.memory.importing import import_posts
 from deixis.memory.index import Index, ServerIndex, index_in
 from deixis.memory.record import Record
@@ -145,7 +145,7 @@ class SqlStore(Store):
             raise UserError("Name the author to forget.")
         # What is found by way of the record goes before it, so a killed run can be run again.
         posts, keys = self._record.traces(author)
-        self.checkpoints.scrub(concerning(author, posts, keys), agent="crisis")
+        scrub_conversations(self.checkpoints, author, posts, keys)
         if posts:
             clear_caches()
             self._index.clear(self._record)

@@ -21,7 +21,6 @@ from deixis.core.post import Label, Post
 from deixis.memory import importing, search
 from deixis.memory.store import Filter, Store
 from deixis.models.hashed import HashedEmbedder
-from tests.servers import chroma_server, postgres_server, postgres_url  # noqa: F401
 
 NOON = datetime(2024, 3, 1, 12, tzinfo=UTC)
 DAMAGE, RESCUE = "infrastructure_and_utility_damage", "rescue_volunteering_or_donation_effort"

@@ -22,7 +22,7 @@ from deixis.tools.words import number_of
 URGENT = "people trapped, injured or missing who urgently need help"
 
 _URGENCY = (
-    r"(?:(?:most|top|highest|high|urgent\w*|priorit\w+|critical|serious|important|attention|needs?"
+    r"(?:(?:most|top|highest|high|urgent\w*|priorit\w+|critical|serious|important|attention|need\w*"
     r"|help|first|cases?) ?)+"
 )
 _SUMMARY = (

@@ -82,7 +82,7 @@ _ASPECTS = {
         rf" (?:about|on|of|for) {_X}",
         r"tell me more|(?:more )?details",
         r"(?:(?:show|open|read|view|see|display|expand|describe|explain|summari[sz]e|tell me about"
-        r"|(?:go )?back to|look at|pull up|give|get|(?:what|how) about|i meant?"
+        r"|(?:go )?back to|compare|look at|pull up|give|get|(?:what|how) about|i meant?"
         rf"|what(?:'s| is| was)(?: in| happening in)?)(?: me)? )?{_X}(?: again| in full| about)?",
     ],
 }
@@ -157,7 +157,9 @@ def _post_phrase(found: re.Match[str], aspect: str, desk: Desk) -> str | None:
     if find(r"\b(?:category|event|disaster|situation|most)$", phrase):
         return None
     if aspect == "all":
-        latest = find(r"\b(?:latest|newest|recent|oldest|earliest)\b(?!.*\bone\b)", phrase)
+        latest = find(
+            r"(?:latest|newest|recent|oldest|earliest|'s first|'s last)\b(?!.*one)", phrase
+        )
         no_list = places(phrase) and not desk.numbers and find(rf"[a-z] (?:\d+ )?{POSTS}$", phrase)
         many = find(THOSE, phrase) and (description(phrase) or find("^summ", text))
         if latest or no_list or many:

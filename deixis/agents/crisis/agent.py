@@ -14,7 +14,7 @@ from deixis.core.decision import Candidate
 from deixis.core.errors import SetupError, UserError
 from deixis.core.plugin import part
 from deixis.core.post import Post
-from deixis.core.reference import Id, Reference, Referent
+from deixis.core.reference import Exchange, Id, Reference, Referent
 from deixis.graphs.base import Graph
 from deixis.graphs.triage import Triage
 from deixis.graphs.triage_many import triage_posts
@@ -24,7 +24,7 @@ from deixis.models.embedders import Embedder
 from deixis.tools import clarifying
 from deixis.tools.clarifying import Question
 from deixis.tools.crisis import overview, posts, referring
-from deixis.tools.crisis.desk import Desk
+from deixis.tools.crisis.desk import PASTED, Desk
 from deixis.tools.crisis.referring import PostReference
 from deixis.tools.crisis.wording import cited, counted, inert, quoted
 from deixis.tools.tool import Answer, Tool
@@ -92,9 +92,12 @@ class CrisisAssistant(Agent):
         # A pasted post is settled first, so that no model and no tool's trigger reads it.
         if settled := unmistakable(turn, self.context(turn)):
             return settled
-        requests = super().plan(turn)
-        if any(request.tool == "triage" for request in requests):
-            return [request for request in requests if request.tool not in WRITING]
+        requests = super().plan(replace(turn, history=tuple(map(_without_post, turn.history))))
+        if any(request.tool in WRITING for request in requests):
+            # If the model or the rules see a post in the message, nothing in it changes the store.
+            for request in (*requests, *self.understand(turn)):
+                if request.tool == "triage":
+                    return [request]
         return requests
 
     def understand(self, turn: Turn) -> list[Request]:
@@ -122,7 +125,9 @@ class CrisisAssistant(Agent):
         focus = tuple(map(str, turn.options)) or (
             (attached,) if attached else said[0] if said else ()
         )
+        asked = next((ids for ids in said if ids[1:]), ())  # A question numbers its options too.
         numbers = dict(enumerate(focus, 1)) if turn.options else desk.numbers
+        numbers = numbers if "numbers" in turn.memory or turn.options else dict(enumerate(asked, 1))
         touched = [*focus, *(id for ids in said for id in ids)]
         recent = list(dict.fromkeys(touched))[:RECALLED_POSTS]
         discussed = dict.fromkeys([*focus, *numbers.values(), *recent, *desk.pasted_ids[-5:]])
@@ -133,7 +138,7 @@ class CrisisAssistant(Agent):
             for hit in desk.related(" ".join(words), EVERYTHING, overview.PAGE):
                 if found.keys().isdisjoint(hit.duplicates):
                     found.setdefault(hit.post.id, hit.post)
-        by_author = request.tool == "history"
+        by_author = _is_about_an_author(request)
         return PostReference(
             candidates=tuple(Candidate(id=id, text=quoted(post)) for id, post in found.items()),
             wanted=referring.wanted_by(phrase, len(named), by_author),
@@ -150,7 +155,7 @@ class CrisisAssistant(Agent):
         return [_referent(post) for post in self.context(turn).get(ids)] if ids else []
 
     def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Question:
-        noun = "author" if request.tool == "history" else "post"
+        noun = "author" if _is_about_an_author(request) else "post"
         shown = self.context(turn).get(each.id for each in options[:MAX_OPTIONS])
         lines = [
             f"{at}. {cited(replace(p, label=None), length=90)}" for at, p in enumerate(shown, 1)
@@ -168,6 +173,16 @@ class CrisisAssistant(Agent):
         if referring.places(phrase) or not (referring.description(phrase) or "[" in phrase):
             return Request(says="Which post do you mean? Search for it, give its id, or paste it.")
         return Request(says=f'I found no post that fits "{inert(phrase, 80)}".')
+
+
+def _without_post(exchange: Exchange) -> Exchange:
+    """An earlier turn as a model may see it."""
+    pasted = any(str(id).startswith(PASTED) for id in exchange.mentioned)
+    return exchange.model_copy(update={"user": "(About a pasted post.)"}) if pasted else exchange
+
+
+def _is_about_an_author(request: Request) -> bool:
+    return request.tool == "history" and request.arguments.get("period", "any") == "any"
 
 
 def _referent(post: Post) -> Referent:

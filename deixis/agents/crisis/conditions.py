@@ -62,7 +62,7 @@ class Conditions:
     def __init__(self, message: str, desk: Desk, counting: bool = False) -> None:
         self.rest, self.desk = f" {message} ", desk
         self.found: dict[str, Any] = {}
-        self.alternatives: dict[str, list[str]] = {}
+        self.alternatives: dict[str, list[Any]] = {}
         self._verbatim(counting)
         self._times()
         self._authors()
@@ -164,7 +164,7 @@ class Conditions:
         self._take_each(rf"(?<!\w)@({name})(?:'s)?", "author", lambda m: self._who(m[1]) or [m[1]])
         for pattern in (
             rf"\b(?:did|has|does|is|was) {names} (?:been )?{WROTE}",
-            rf"\b{names}['\u2019]s (?:\w+ )?(?:{POSTS}|history|timeline)",
+            rf"\b{names}'s[ ,]+(?:\w+ )?(?:{POSTS}|history|timeline)",
             rf"\b(?:history|timeline) (?:of |for )?{names}(?=\W*$)",
         ):
             self._take_each(
@@ -223,6 +223,10 @@ class Conditions:
             )
 
     def _flags(self) -> None:
+        if self._take(
+            r"\binformative\W+(?:vs\.?|versus|and|or) (?:not\b|un|non)\W?(?:informative)?"
+        ):
+            self.alternatives["informative"] = [True, False]
         for name, value, pattern in (
             (
                 "pictured",

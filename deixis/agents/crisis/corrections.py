@@ -10,7 +10,7 @@ from deixis.tools.crisis.names import category_in
 
 _OPENING = (
     rf"{POLITE}(?:(?:no|nope|wrong|i think|i'd say|correction|(?:that|this|it)(?:'s| is) "
-    rf"(?:wrong|incorrect|not right)|you(?:'re| are) wrong)\b\W+)*{POLITE}"
+    rf"(?:wrong|incorrect|not right)|you(?:'re| are) wrong)\b\W+)*+{POLITE}"
 )
 _THE_LABEL = r"(?:the |its )?(?:right |correct )?(?:label|category)(?: (?:of|for|on))?"
 _VERB = (

@@ -27,6 +27,10 @@ _INTRODUCED = [
     rf"(?P<author>[\w.-]+) {_SAYS}: (?P<text>.+)",
     rf"{_QUOTED}\W*(?:{_LEAD})?",
 ]
+_OF_A_SENTENCE = (
+    r" (?:is|are|was|were|has|have|will|can|can't|needs?|just|down|today|tonight|now)\b|^need\b"
+    r"|^(?:it|there)'s|(?<= )\w+ed(?: (?:on|in|at|by|near|under|after|for|the|an?)\b|$)|\w[,.:!](?: |$)"
+)
 _OF_THE_DESK = rf"\b(?:{POSTS}(?! of\b)|summary|categor(?:y|ies)|label\w*|informative|unsure)\b"
 
 
@@ -38,7 +42,8 @@ def introduced(message: str) -> dict[str, str] | None:
         author = found.groupdict().get("author") or ""
         if not author and (signed := whole(r"@([\w.-]+): (.+)", found["text"])):
             return {"text": signed[2], "author": signed[1]}
-        return {"text": (whole(rf"{_QUOTED}\W*", found["text"]) or found)["text"], "author": author}
+        text = (whole(rf"{_QUOTED}\W*", found["text"]) or found)["text"]
+        return {"text": text, "author": author} if author else {"text": text}
     return None
 
 
@@ -69,6 +74,7 @@ def reads_like_a_post(message: str) -> bool:
 
 
 def is_statement(message: str) -> bool:
-    """Whether a message that nothing else explains is long enough to be a post."""
+    """Whether a message that nothing else explains is a sentence, and not words to search for."""
     asks = is_request(message) or message.endswith("?") or find(_OF_THE_DESK, message)
-    return len(message.split()) >= 5 and not asks
+    words = len(message.split())
+    return not asks and (words >= 8 or (words >= 4 and bool(find(_OF_A_SENTENCE, message))))

@@ -12,7 +12,7 @@ POLITE = (
     r"(?:(?:please|pls|ok(?:ay)?|so|now|and|then|also|just|hi|hello|hey|thanks|thank you|great|good"
     r"|right|actually|well|hmm+|oh|sorry|wait|(?:can|could|would|will) (?:you|u)|let'?s"
     r"|(?:can|could|may) (?:i|we)(?: (?:get|have))?|do you know"
-    r"|(?:i|we)(?: want|'d like| would like| need)(?: you)? to)\b[,.!]? +)*"
+    r"|(?:i|we)(?: want|'d like| would like| need)(?: you)? to)\b[,.!]? +)*+"
 )
 _OPENS_A_REQUEST = (
     r"(?:search|find|show|list|count|summari[sz]e|(?:give|tell|get) me|look (?:for|up)|pull up"

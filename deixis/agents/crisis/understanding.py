@@ -10,6 +10,7 @@ from deixis.agents.crisis.phrasing import POLITE, POSTS, find, is_request, whole
 from deixis.graphs.turn import Request, Turn
 from deixis.tools.crisis.desk import Desk
 from deixis.tools.crisis.names import category_in
+from deixis.tools.crisis.referring import description, stem, stems_of
 from deixis.tools.crisis.wording import spoken
 
 HELP = """I answer from the posts in the store, and cite each by its id. For example:
@@ -116,8 +117,9 @@ def _category_given(turn: Turn, desk: Desk) -> list[Request]:
 def _clause(clause: str, turn: Turn, desk: Desk) -> list[Request]:
     clause = clause.strip(" .!?,") or "?"
     text = without(rf"^{POLITE}(?:no,? (?=the|i ))?|,? (?:please|thanks|for me)$", clause) or clause
-    if reply := next((said for heard, said in _SMALL_TALK.items() if whole(heard, text)), None):
-        return [Request(says=reply)]
+    for heard, reply in _SMALL_TALK.items():
+        if whole(heard, text) or whole(heard, clause):
+            return [Request(says=reply)]
     if whole(_UNDO, text):
         return [Request(tool="undo")]
     if whole(_CATEGORIES, text):
@@ -129,11 +131,21 @@ def _clause(clause: str, turn: Turn, desk: Desk) -> list[Request]:
         return [] if turn.options else [_repeated(request, follows, turn)]
     if not (follows or purpose(text).tool or is_request(clause)):
         captions = desk.memory.get("attached") and not turn.message.endswith("?")
-        if turn.options and len(text.split()) <= 8:
+        if turn.options and _describes_an_option(text, turn, desk):
             return []
         if captions or pasting.is_statement(turn.message):
             return [_triage(turn.message)]
     return about_many(text, follows, desk)
+
+
+def _describes_an_option(text: str, turn: Turn, desk: Desk) -> bool:
+    """Whether some words answer the open question, and are no new search or post."""
+    stems = set(map(stem, description(text)))
+    if len(text.split()) > 8:
+        return False
+    if find(r"^(?:the|that|this|by|from)\b|^@|\bone\b", text) or len(stems) < 2:
+        return True
+    return any(2 * len(stems & stems_of(post)) > len(stems) for post in desk.get(turn.options))
 
 
 def _repeated(pointing: Request, follows: bool, turn: Turn) -> Request:

@@ -104,12 +104,14 @@ def description(phrase: str) -> list[str]:
 
 
 def wanted_by(phrase: str, known_ids: int, by_author: bool) -> int | None:
-    """1, or None for a phrase that takes every post that fits it."""
+    """How many posts a phrase calls for. None takes all that fit it."""
     words = plain_words(phrase)
+    if "both" in words and not places(phrase):
+        return 2
     plural = any(word != singular(word) and singular(word) in POST_NOUNS for word in words)
     several = plural or not PLURALS.isdisjoint(words) or "they" in words
     if by_author:  # "Her posts" and "they" are one author.
-        several = not {"both", "all", "each"}.isdisjoint(words)
+        several = not {"all", "each"}.isdisjoint(words)
     return None if several or known_ids > 1 or len(places(phrase)) > 1 else 1
 
 
@@ -153,7 +155,7 @@ class PostScorer(Scorer[PostReference]):
         words = description(phrase)
         focus, listed = among(reference.focus), among(list(reference.numbers.values()))
         if not words:
-            return (listed if reference.wanted is None and not focus[1:] else []) or focus
+            return (listed if reference.wanted != 1 and not focus[1:] else []) or focus
         if words == ["other"]:
             return [post for post in listed if post not in focus]
         earlier = [post for post in posts.values() if post.id in reference.discussed]
@@ -185,7 +187,7 @@ class PostScorer(Scorer[PostReference]):
         said, stems = " ".join(words), set(map(stem, words))
         vectors = self.text_embedder.embed_texts([said, *(own_words(p.text) for p in posts)])
         fits = [
-            float(vector @ vectors[0]) + 0.25 * len(stems & _stems(post)) / len(stems)
+            float(vector @ vectors[0]) + 0.25 * len(stems & stems_of(post)) / len(stems)
             if post.text
             else 0.0
             for post, vector in zip(posts, vectors[1:], strict=True)
@@ -199,13 +201,13 @@ class PostScorer(Scorer[PostReference]):
         return fits
 
 
-def _stems(post: Post) -> set[str]:
+def stems_of(post: Post) -> set[str]:
     return set(map(stem, plain_words(f"{own_words(post.text)} {post.author}")))
 
 
 def _accounts_for(post: Post, words: list[str]) -> bool:
     """Whether every word is in the post's text or author, or names something true of it."""
-    true = _stems(post)
+    true = stems_of(post)
     if post.images:
         true |= set(map(stem, PICTURE_NOUNS | {"attached", "sent", "uploaded"}))
     if post.id.startswith(PASTED):
