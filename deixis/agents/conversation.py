@@ -179,15 +179,30 @@ class Conversation:
             start: Any = {"message": message, "planned": [planned.model_dump()] if planned else []}
             if saved.interrupts and not planned:
                 start = Command(resume=message)
-            # One checkpoint, written before the reply is returned, makes a turn all or nothing.
-            events = self.agent.dialogue.stream(
-                start, self._config, stream_mode=["custom", "values"], durability="exit"
-            )
-            state: Any = {}
-            for mode, event in events:
-                if mode == "custom":
-                    write(str(event))
-                elif "reply" in event:
-                    state = event
-            self.agent.checkpoints.prune(self.thread)
-            return Reply.model_validate(state["reply"])
+            try:
+                return self._stream(start, write)
+            except BaseException:
+                self._restore(saved.values)
+                raise
+            finally:
+                self.agent.checkpoints.prune(self.thread)
+
+    def _stream(self, start: Any, write: Callable[[str], object]) -> Reply:
+        # One checkpoint, written before the reply is returned, makes a turn all or nothing.
+        events = self.agent.dialogue.stream(
+            start, self._config, stream_mode=["custom", "values"], durability="exit"
+        )
+        state: Any = {}
+        for mode, event in events:
+            if mode == "custom":
+                write(str(event))
+            elif "reply" in event:
+                state = event
+        return Reply.model_validate(state["reply"])
+
+    def _restore(self, values: dict[str, Any]) -> None:
+        """Go back to before a turn that failed, so that an open question can be answered again."""
+        graph, asking = self.agent.dialogue, values.get("question")
+        graph.update_state(self._config, values, as_node="resolve" if asking else "act")
+        if asking:
+            graph.invoke(None, self._config, durability="exit")

@@ -22,6 +22,8 @@ from deixis.tools.clarifying import Heard, Question
 
 MAX_HISTORY = 500
 """The turns that a conversation keeps."""
+RECENT, MAX_MENTIONED = 10, 200
+"""A turn older than the last `RECENT` keeps only this many of the ids that it mentioned."""
 MAX_REQUESTS = 20
 """The most things that one message can ask for."""
 
@@ -197,6 +199,9 @@ def _asking(
 def _replied(state: DialogueState, reply: Reply, mentioned: list[Id]) -> DialogueState:
     exchange = Exchange(user=state["message"], reply=reply.reply, mentioned=tuple(mentioned))
     history = [*state.get("history", []), exchange.model_dump(mode="json")]
+    if len(history) > RECENT:
+        old = history[-RECENT - 1]
+        history[-RECENT - 1] = {**old, "mentioned": old["mentioned"][:MAX_MENTIONED]}
     return {"reply": reply.model_dump(mode="json"), "history": history[-MAX_HISTORY:]}
 
 

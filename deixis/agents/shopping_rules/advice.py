@@ -193,7 +193,9 @@ def search(clause: Clause) -> list[Request]:
         open_ended = wishes or not (first.guessed or continues or clause.says("^(is|are|do|can) §"))
         open_ended &= not answering or first.plural
     else:
-        open_ended = bool(first.ranking) and clause.says(r"^(what|which|whats)( 's| is| are)? §$")
+        open_ended = bool(first.ranking) and clause.says(
+            r"^(what|which|whats)( 's| is| are)?( your)? §$"
+        )
     return sift("find", clause) if open_ended or clause.says(_SEARCH) else []
 
 

@@ -11,8 +11,8 @@ from deixis.tools.referring import lexicon
 from deixis.tools.referring.parsing import parse
 from deixis.tools.referring.phrases import SLOT, Phrase, Sentence
 from deixis.tools.referring.wording import Vocabulary, term
-from deixis.tools.shop.shop import Shop
-from deixis.tools.words import plain_words
+from deixis.tools.shop.shop import MAX_LISTED, Shop
+from deixis.tools.words import ORDINALS, plain_words
 
 _COURTESIES = re.compile(
     r"^(?:\W*(?:ok(?:ay)?|(?:great|good|cool|nice|perfect|fine)(?=[,!])|alright|so|well(?![- ]r)|oh"
@@ -44,7 +44,7 @@ _QUESTION = re.compile(
 )
 _CUES = {
     "price": r"how much(?! (does|do) § weigh)|expensive|cheap|pricey|go(es|ing)? for|charge"
-    r"|set me back|worth",
+    r"|set me back|worth|<limit>",
     "rating": r"any good|^(is|are) § good|(people|customers|others) (think|say)|popular|how good",
     "stock": "sold out",
     "brand": "made by|who (made|designed|sells)",
@@ -66,6 +66,12 @@ class Clause:
         vocabulary = shop.stock.vocabulary
         text = _COURTESIES.sub("", original.replace("\u2019", "'"), count=1) or original
         text = _CART.sub(lambda said: said[0] if said[0] in vocabulary.nouns else "cart", text)
+        text = re.sub(r"#(?=\w)", "item ", text)
+        if re.fullmatch(r"\d{1,9}\W*", text, re.ASCII) and not turn.options:
+            listed = len(turn.history[-1].mentioned) if turn.history else 0
+            place = int(plain_words(text)[0])
+            counted = 1 <= place <= min(listed, MAX_LISTED) and listed > 1
+            text = f"the {[*ORDINALS][place - 1]} one" if counted else f"item {text}"
         size = _SIZE.search(text)
         if not size or (size[3] and vocabulary.knows(size[3].lower())):
             return cls(original, text, "", shop, turn)

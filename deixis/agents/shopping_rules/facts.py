@@ -87,10 +87,8 @@ def follow_up(clause: Clause) -> list[Request]:
     previous, bare = clause.turn.previous, bool(_BARE.fullmatch(clause.sentence.frame))
     if clause.turn.options:
         nouns = [each.noun for each in clause.sure if clause.vocabulary.is_noun(each.noun)]
-        fitting = {
-            item.id for noun in nouns for item in clause.shop.matching(f"any {plural(noun)}")
-        }
-        if not nouns or fitting & {*clause.turn.options}:
+        options = clause.turn.options
+        if not nouns or any(clause.shop.matching(f"any {plural(noun)}", options) for noun in nouns):
             return []
     elif not any(
         (clause.is_familiar(each) and not each.guessed) or (bare and each.determiner)

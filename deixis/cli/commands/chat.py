@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -78,7 +79,9 @@ def command(
 
 
 def _lines() -> Iterator[str]:
-    stdin = click.get_text_stream("stdin", errors="replace")
+    stdin = sys.stdin
+    if isinstance(stdin, TextIOWrapper):
+        stdin.reconfigure(errors="replace")
     while True:
         if stdin.isatty():
             click.echo("> ", nl=False, err=True)

@@ -37,7 +37,8 @@ _SAME = _groups("""
     cupboard, basket, bin trash_can dustbin, box, camera, candle, curtain drapes, door, fan,
     fireplace, flower, guitar, headphones headset, ladder, mirror, pan skillet, painting artwork,
     pillow cushion, plate, printer, radiator, sign, towel, toy, tree, window, kettle, teapot,
-    blanket, case, cover, charger, cable, holder, strap, rack rail, hanger, collar, lid
+    blanket, case, cover, charger, cable, holder, strap, rack rail, hanger, collar, lid, lock, pump,
+    bulb, opener, hook, brush, mat, cleaner, polish, liner, frame, refill, kit, adapter
 """)
 # Each of the later names is a sort of the first.
 _SORTS = _groups("""
@@ -114,6 +115,11 @@ def fit(said: str, kind: str) -> float:
     if _PARENT.get(said) == kind:
         return VAGUER
     return CLOSE if any({said, parent} == set(pair) for pair in _CLOSE) else 0.0
+
+
+def is_particular(noun: str) -> bool:
+    """Whether a noun is a known kind, and not a whole family of them."""
+    return noun in NOUNS and noun not in _MEMBERS
 
 
 def is_clothing(noun: str) -> bool:

@@ -91,7 +91,8 @@ FACETS = _meanings("""
 """Words for what can be looked up, each with its attribute."""
 MEASURES = _meanings("""
     weight weigh weighs heavy, height tall high, width wide, length long, depth deep, dimensions
-    measurements, origin country, care washing
+    measurements, author wrote written,
+    origin country, care washing
 """)
 """Other words for the columns that some catalogues have."""
 SETTING = word_set("""

@@ -69,7 +69,7 @@ class Matcher:
 
     def likeness(self, text: str, among: Mask) -> Floats | None:
         """SigLIP's log-odds that a text describes each of some objects, if it has seen them all."""
-        objects = [self.objects[at] for at in among.nonzero()[0]]
+        objects = [self.objects[at] for at in among.nonzero()[0].tolist()]
         boxes = [each.box for each in objects if each.box]
         if not (self.embedder and objects and len(boxes) == len(objects)):
             return None
@@ -123,7 +123,7 @@ class Matcher:
         if odds is None:
             return np.zeros(self._described.sum(), bool)
         found = odds > RECOGNISED
-        for place, at in enumerate(self._described.nonzero()[0]):
+        for place, at in enumerate(self._described.nonzero()[0].tolist()):
             if found[place]:
                 own = self.likeness(
                     f"a {self.objects[at].kind}", np.arange(len(self.objects)) == at

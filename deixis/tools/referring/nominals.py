@@ -100,6 +100,12 @@ class Nominals:
             elif not self.is_content(at):
                 break
             elif token.is_name or (word in self.vocabulary.names and self.is_code(at, words)):
+                if (
+                    words
+                    and (closed or not self.vocabulary.knows(words[-1]))
+                    and not phrase.determiner
+                ):
+                    break  # "Who wrote The Great Gatsby?"
                 if closed and not phrase.names and words:
                     break
                 phrase.names.append(word)

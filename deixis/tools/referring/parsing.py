@@ -125,7 +125,7 @@ class _Parser(Modifiers):
             return -1
         if opener in WH or (word in WH and at == start) or (at == start and depth == 0):
             after = at + (word in WH)
-            if self.modifier(Phrase(), after, depth) == after or self.word(after) == "with":
+            if self.modifier(Phrase(), after, depth) == after or self.word(after) in ("with", "of"):
                 return -1
             if opener not in WH and word not in WH and not self.opens_with_modifier(at):
                 return -1

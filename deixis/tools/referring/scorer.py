@@ -46,7 +46,7 @@ class WordScorer(Scorer[SceneReference]):
 
     def score(self, choice: SceneReference) -> Scores:
         search = Search(choice, self.embedder)
-        scores = np.zeros(len(choice.candidates))
+        scores: Floats = np.zeros(len(choice.candidates))
         sentence = parse(choice.utterance, search.vocabulary)
         for phrase, lead in zip(sentence.phrases, sentence.frame.split(SLOT), strict=False):
             found = search.scores(phrase)
@@ -181,9 +181,9 @@ class Search:
         picks = phrase.places or phrase.ordinal or phrase.ranking or phrase.shade
         least = max(2, phrase.ordinal) if picks else 1
         groups = [each for each in self.mentions[:RECALL] if set(last) <= set(each)]
-        for group in (*map(self.only, groups), self.of_kind(last)):
-            if (kept & group).sum() >= least:
-                return kept & group
+        for focus in (*map(self.only, groups), self.of_kind(last)):
+            if (kept & focus).sum() >= least:
+                return kept & focus
         return kept
 
     def at_hand(self, kept: Mask, wanted: int) -> Mask:
@@ -231,7 +231,7 @@ class Search:
             return kept
         darkness = np.full(len(kept), np.inf)
         sign = 1 if phrase.shade == "dark" else -1
-        darkness[kept] = [sign * self.matcher.lightness(at) for at in kept.nonzero()[0]]
+        darkness[kept] = [sign * self.matcher.lightness(int(at)) for at in kept.nonzero()[0]]
         return darkness <= darkness.min() + 0.1
 
     def by_place(self, kept: Mask, phrase: Phrase) -> Mask:

@@ -164,7 +164,7 @@ class Find(Sifting):
             text = f"None of those comes in size {call.arguments.size}."
         elif len(items) == 1:
             item = items[0]
-            asked = [name for name in ("price", "rating") if name in item.attributes]
+            asked: list[str] = [name for name in ("price", "rating") if name in item.attributes]
             asked += ["stock"] * (in_stock(item) == 0)
             seen = sentence(f"I can see {the(item)}{where(item, shop)}")
             text = facts(item, asked) if asked else seen if item.box else f"There is {the(item)}."

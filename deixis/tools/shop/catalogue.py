@@ -24,7 +24,15 @@ MAX_CELL = 20_000
 CORNERS = ("x0", "y0", "x1", "y1")
 COLUMNS = {
     "id": ["sku", "item id", "product id", "item number", "article number", "code", "ref"],
-    "name": ["title", "product name", "item name", "product title", "product", "item"],
+    "name": [
+        "title",
+        "product name",
+        "item name",
+        "product title",
+        "product",
+        "item",
+        "description",
+    ],
     "box": ["bounding box"],
     "image": ["picture", "photo", "image path", "image file", "img"],
 }
@@ -113,6 +121,8 @@ def typed(cells: Mapping[str, Any], mark: str = "") -> dict[str, Any]:
         r"(\d+(?:[.,]\d+)?)( ?(stars?|/ ?5|out of 5))?", attributes.get("rating", "")
     ):
         values["rating"] = float(stars[1].replace(",", "."))
+    if "stock" in cells:
+        values["stock"] = re.sub(r"^(\d+)\.0$", r"\1", attributes["stock"])
     if "sizes" in cells:
         sizes = attributes["sizes"].strip("[]")
         spaced = re.fullmatch(r"((\d?X*[SML]|\d+)( +|$))+", sizes)
@@ -133,19 +143,28 @@ def _item(row: Row, cells: dict[str, Any], mark: str, number: int, locate: Locat
     colours = colour_words(attributes.get("colour") or name)
     if colours and "colour" not in attributes:
         attributes["colour"] = listed(colours)
-    kind = head_noun(name)
-    if kind not in kinds.NOUNS and head_noun(attributes.get("category", "")) in kinds.NOUNS:
-        kind = head_noun(attributes["category"])
+    kind = _kind(name, attributes.get("category", ""))
     colour = attributes.get("colour", "").lower()
     named = colour_words(name) or colour in name.lower() or len(colour.split()) > 3
     return SceneObject(
         id=_id(row, number),
         description=name if named else f"{colour} {re.sub('^[Tt]he ', '', name)}",
-        kind=plural(kind) if plural(kind) in PAIRS else kind.replace("t shirt", "t-shirt"),
+        kind=kind,
         colours=colours,
         box=box,
         attributes=attributes,
     )
+
+
+def _kind(name: str, category: str) -> str:
+    kind, sort = head_noun(name), head_noun(category)
+    # "Of Mice and Men" is a book, but a cap under "Hats and scarves" is no scarf.
+    overrules = kinds.is_particular(sort) and not re.search(r"[&,/]| and ", category)
+    if (overrules and not kinds.fit(sort, kind)) or (
+        sort in kinds.NOUNS and kind not in kinds.NOUNS
+    ):
+        kind = sort
+    return plural(kind) if plural(kind) in PAIRS else kind.replace("t shirt", "t-shirt")
 
 
 def _id(row: Row, number: int) -> Id:

@@ -68,7 +68,9 @@ class LookAt(Looking):
         for item in items:
             if item.id in answers:
                 said[item.id] = f"Looking at {the(item)}: {answers[item.id]}"
-            said.setdefault(item.id, f"I have no picture of {the(item)}, and no note on that.")
+            said.setdefault(
+                item.id, f"I have no picture of {the(item)}, and the catalogue doesn't say."
+            )
         more = [f"I looked at the first {MAX_LOOKED_AT}."] * (len(call.referents) > MAX_LOOKED_AT)
         return "\n".join([*(said[item.id] for item in items), *more])
 

@@ -1,6 +1,7 @@
 """Prices as catalogues write them, and as replies give them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -19,6 +20,7 @@ def currency_in(text: str) -> str:
 
 
 def _digits(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text)
     bare = re.sub(r"[\s'\u2019]|[.,]-+$", "", _CURRENCY.sub("", text)).lstrip("+")
     bare = re.sub(r"^\((.*)\)$|^\u2212(.*)$|^(.*\d)-$", r"-\1\2\3", bare)
     return bare if re.fullmatch(r"-?[\d.,]{0,24}\d\.?", bare, re.ASCII) else ""

@@ -71,9 +71,9 @@ def _in_its_box(
             "give the picture that the catalogue's boxes were drawn on."
         )
     seen = SceneObject(id=item.id, description="", colours=main_colours(picture.crop(item.box)))
-    for each in [each for each in free.values() if each.box]:
-        same_kind = each.kind == item.kind and inside([each.box], [item.box])[0, 0] > 0.7
-        if (overlap := iou([each.box], [item.box])[0, 0]) >= 0.5 or same_kind:
+    for each, box in [(each, each.box) for each in free.values() if each.box]:
+        same_kind = each.kind == item.kind and inside([box], [item.box])[0, 0] > 0.7
+        if (overlap := iou([box], [item.box])[0, 0]) >= 0.5 or same_kind:
             del free[each.id]
             seen = each if overlap >= 0.5 else seen
     return _as_seen(item, seen)
@@ -103,7 +103,7 @@ def _fits(
     fits = np.array([by_look[look] * (1 if look[1:] else 0.9) for look in looks])
     matcher.embedder = embedder
     everything = np.ones(len(objects), bool)
-    plausible = (fits >= MATCHES).any(1).nonzero()[0]
+    plausible = np.flatnonzero((fits >= MATCHES).any(1)).tolist()
     contested = ((fits >= MATCHES).sum(0) > 1).any() or ((fits >= MATCHES).sum(1) > 1).any()
     for row in plausible if contested and len(plausible) <= MAX_EMBEDDED else ():
         if (odds := matcher.likeness(items[row].description, everything)) is not None:

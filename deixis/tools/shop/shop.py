@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -90,9 +90,12 @@ class Shop:
             [each.id for each in objects if each.attributes or not self.has_catalogue]
         )
 
-    def matching(self, words: str) -> list[Referent]:
+    def matching(self, words: str, among: Sequence[Id] = ()) -> list[Referent]:
         """All that fit some words, such as "jackets under $80", whatever was said before."""
         reference = SceneReference.of(words, self.scene, picture=self.picture)
+        if among:
+            candidates = tuple(each for each in reference.candidates if each.id in among)
+            reference = replace(reference, candidates=candidates)
         scores = WordScorer(embedder=None).score(reference).probabilities
         ids = [each.id for each, at in zip(reference.candidates, scores, strict=True) if at > 0.5]
         return self.referents(ids)

@@ -75,7 +75,8 @@ def open_shop(
     if demo:
         # It comes described, so it opens with no model loaded.
         image, scene, catalogue = DEMO / "shop.png", DEMO / "scene.json", DEMO / "catalogue.csv"
-    before = {} if memory.get("demo") else memory
+    leaves_demo = memory.get("demo") and not demo
+    before = {} if leaves_demo else memory
     items = read_catalogue(catalogue) if isinstance(catalogue, str | Path) else catalogue
     if scene is not None and not isinstance(scene, Scene):
         image = simmc.picture_of(Path(scene)) if image is None else image
@@ -115,6 +116,8 @@ def open_shop(
         keep(picture.digest, partial(_lossless, picture))
     whole = saved(Scene(objects=arranged(objects), size=size, picture=picture and picture.digest))
     memory.update(now, scenes=[*earlier, whole], demo=demo, visits=memory.get("visits", 0) + 1)
+    if leaves_demo:
+        memory.update(cart=[], last_change={})
     _reprice(Cart(memory), objects)
 
 

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage
 from langgraph.types import Command
 from PIL import Image
 
-from deixis import UserError
+from deixis import RunError, ScriptedModel, UserError
 from deixis.agents.conversation import Conversation
 from deixis.cli.commands.chat import dropped_picture
 from deixis.core.scene import Scene, SceneObject
@@ -100,6 +100,31 @@ def test_a_bad_message_is_refused_and_the_question_stays_open(shop, message):
     with pytest.raises(UserError, match="The message"):
         chat.send(message)
     assert "$119.00" in chat.send("grey").reply
+
+
+def test_a_turn_that_fails_changes_nothing_and_can_be_tried_again(shop):
+    class Offline(ScriptedModel):
+        def generate(self, *args, **options):
+            raise RunError("The model is out of reach.")
+
+    chat = shop(model=Offline(), thread="t")
+    assert chat.send("Add the hat. Does the jacket have a hood?").asks
+    with pytest.raises(RunError, match="out of reach"):
+        chat.send("the red one")
+    assert chat.question and len(chat.transcript) == 1 and chat.context.cart.count() == 0
+    assert "Looking at the grey Summit jacket" in shop(thread="t").send("grey").reply
+    assert chat.context.cart.count() == 1
+
+
+def test_a_new_catalogue_drops_the_open_question_and_the_demo_s_cart(shop, tmp_path):
+    (tmp_path / "items.csv").write_text("id,name,price\n1,Red kettle,20\n")
+    chat = shop()
+    chat.send("add the hat")
+    chat.send("add the jacket")
+    chat.open(catalogue=tmp_path / "items.csv")
+    assert (chat.question, chat.context.picture) == (None, None)
+    assert chat.send("the red one").reply == "The Red kettle costs 20.00."
+    assert chat.context.cart.count() == 0
 
 
 def test_the_dialogue_graph_asks_through_an_interrupt_also_when_async(shop):
