@@ -157,7 +157,9 @@ class SqlStore(Store):
         return erased + [id for store in self._private_stores() for id in store.forget(author)]
 
     def corrections(self) -> list[Post]:
-        private = [post for store in self._private_stores() for post in store.corrections()]
+        # The web app's demo desks are private stores of invented posts.
+        real = (store for store in self._private_stores() if store._folder.name[:4] != "demo")
+        private = [post for store in real for post in store.corrections()]
         return [*super().corrections(), *private]
 
     def private(self, name: str) -> "SqlStore":

@@ -36,6 +36,9 @@ def test_a_private_store_is_apart_but_is_trained_on_and_forgotten(store):
     private = store.private("abc123")
     private.add([Post(id="9", text="roof gone", author="ana")])
     private.correct("9", "not_humanitarian")
+    demo = store.private("demo123")
+    demo.add([Post(id="8", text="invented")])
+    demo.correct("8", "not_humanitarian")
     assert (store.count(), [post.id for post in store.corrections()]) == (2, ["9"])
     assert store.forget("ana") == ["1", "9"]
     assert private.search("roof") == []

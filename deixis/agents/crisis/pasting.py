@@ -8,6 +8,7 @@ from deixis.memory.duplicates import RETWEET
 _TRIAGE = r"(?:triage|classify|categori[sz]e|assess|analy[sz]e|evaluate)"
 _THING = rf"(?:{POSTS}|text|one|{PICTURES}|caption)"
 _QUOTED = r"""["\u201c'](?P<text>.{8,})["\u201d']"""
+_STOP = r"\W{0,4}"
 _SAYS = r"(?:just )?(?:says|said|wrote|writes|posted|tweeted|sent)"
 _SOURCE = r"(?: (?:from|by) @?(?P<author>[\w.-]+(?: [\w.-]+)?))?"
 _LEAD = (
@@ -21,15 +22,16 @@ _LEAD = (
 _INTRODUCED = [
     rf"{_LEAD}{_SOURCE}(?: ?:(?!//|\d\d\b)| [-\u2013\u2014] ) ?(?P<text>.+)",
     rf"{POLITE}(?:is|was) {_QUOTED} (?:an? )?(?:informative|useful|relevant|humanitarian|about).*",
-    rf"{_LEAD}{_SOURCE} {_QUOTED}\W*",
+    rf"{_LEAD}{_SOURCE} {_QUOTED}{_STOP}",
     rf"{POLITE}(?:is|was) this(?: {_THING})? \w+\? (?P<text>.+)",
     rf"@(?P<author>[\w.-]+)(?: ?:| {_SAYS}:?) (?P<text>.+)",
     rf"(?P<author>[\w.-]+) {_SAYS}: (?P<text>.+)",
-    rf"{_QUOTED}\W*(?:{_LEAD})?",
+    rf"{_QUOTED}{_STOP}(?:{_LEAD})?",
 ]
 _OF_A_SENTENCE = (
     r" (?:is|are|was|were|has|have|will|can|can't|needs?|just|down|today|tonight|now)\b|^need\b"
-    r"|^(?:it|there)'s|(?<= )\w+ed(?: (?:on|in|at|by|near|under|after|for|the|an?)\b|$)|\w[,.:!](?: |$)"
+    r"|^(?:it|there)'s"
+    r"|(?<= )\w+ed(?: (?:on|in|at|by|near|under|after|for|the|an?)\b|$)|\w[,.:!](?: |$)"
 )
 _OF_THE_DESK = rf"\b(?:{POSTS}(?! of\b)|summary|categor(?:y|ies)|label\w*|informative|unsure)\b"
 
@@ -42,7 +44,7 @@ def introduced(message: str) -> dict[str, str] | None:
         author = found.groupdict().get("author") or ""
         if not author and (signed := whole(r"@([\w.-]+): (.+)", found["text"])):
             return {"text": signed[2], "author": signed[1]}
-        text = (whole(rf"{_QUOTED}\W*", found["text"]) or found)["text"]
+        text = (whole(rf"{_QUOTED}{_STOP}", found["text"]) or found)["text"]
         return {"text": text, "author": author} if author else {"text": text}
     return None
 
