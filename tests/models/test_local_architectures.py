@@ -1,13 +1,17 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
 import transformers as tf
 from PIL import Image
+from transformers.masking_utils import sdpa_mask
 
 import deixis
 from deixis.core.errors import SetupError, UserError
 from deixis.core.picture import Picture
 from deixis.models.base import Prompt
+from deixis.models.local import attention
 from deixis.models.local.model import LocalModel
 from tests.models import tiny_architectures
 
@@ -102,3 +106,16 @@ def test_several_pictures_work_or_are_refused(model, plain):
     else:
         expected = -own_loss(model, plain, prompt, "yes")
         assert model.likelihood([(prompt, "yes")])[0].mean() == pytest.approx(expected, abs=2e-4)
+
+
+@pytest.mark.parametrize("model", ["idefics2", "llava"], indirect=True)
+def test_the_faster_vision_attention_equals_the_fused_kernel(model, plain):
+    tf.AttentionInterface.register(attention.NAME, attention.attend)
+    tf.AttentionMaskInterface.register(attention.NAME, sdpa_mask)
+    fast = copy.deepcopy(plain)
+    fast.set_attn_implementation({"vision_config": attention.NAME})
+    assert fast.config.vision_config._attn_implementation == attention.NAME
+    # Pictures of two shapes, so that Idefics2 pads one and masks its padding.
+    prompt = Prompt.of("Alike?", [noise(0), noise(1).crop((0, 0, 20, 40))])
+    expected = own_loss(model, plain, prompt, "yes")
+    assert own_loss(model, fast, prompt, "yes") == pytest.approx(expected, abs=1e-4)

@@ -124,6 +124,7 @@ def _load(
     from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING as VISION_LANGUAGE
     from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
+    from deixis.models.local.attention import speed_up_vision
     from deixis.models.local.engine import Engine
     from deixis.models.local.prefix_tree import FAMILIES, PrefixTreeEngine
 
@@ -140,5 +141,7 @@ def _load(
     )
     model = model.to(where).eval().requires_grad_(False)
     prompting = Prompting(pretrained(AutoProcessor, name, revision), config, tiles)
-    engine = PrefixTreeEngine if config.model_type in FAMILIES else Engine
-    return engine(model, prompting), threading.Lock()
+    if config.model_type not in FAMILIES:
+        return Engine(model, prompting), threading.Lock()
+    speed_up_vision(model)
+    return PrefixTreeEngine(model, prompting), threading.Lock()
