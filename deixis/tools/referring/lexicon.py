@@ -36,9 +36,12 @@ PATTERNS = _meanings("""
 """)
 
 PLACES = _meanings("""
-    left leftmost lefthand, right rightmost righthand, middle centre center central, top upper
-    topmost highest higher uppermost, bottom lower lowest, front foreground closest nearest closer
-    nearer, back background rear farthest furthest farther further far, end edge
+    left leftmost left_most lefthand, right rightmost right_most righthand, middle centre center
+    central, top upper topmost top_most highest higher uppermost, bottom bottom_most lower lowest,
+    front foreground closest nearest closer nearer closest_to_us closest_to_me nearest_to_us
+    nearest_us closest_to_camera closest_to_the_camera nearest_the_camera nearest_to_the_camera,
+    back background rear farthest furthest farther further far furthest_away farthest_away
+    furthest_from_us farthest_from_us furthest_from_the_camera farthest_from_the_camera, end edge
 """)
 AROUND_PLACES = word_set("side hand most corner row part half area very")
 RANKINGS = _meanings("""

@@ -11,6 +11,8 @@ from deixis.tools.words import word_set
 MAX_DEPTH = 3
 """How many landmarks deep a phrase is read: "the cup on the table by the door"."""
 LINKS = word_set("that which who 's is are has have costs cost costing priced for just directly")
+_TURNED = word_set("facing pointing turned")
+"""After these, "left" is a direction and not a place."""
 _TO_A_PLACE = word_set("on in at to from towards toward near over up down")
 
 
@@ -31,11 +33,11 @@ class Modifiers(Nominals, ABC):
             at += 1  # "Hanging on the left".
         readers = [self.limit, self.place, self.exclusion, self.ranking, self.relation]
         readers += [self.recipient, self.whole, self.source]
-        readers += [self.predicate] * (at > opening and relative) + [self.trailing] * (at == start)
+        readers += [self.predicate] * (at > opening and relative)
         for read in readers:
             if (end := read(phrase, at, depth)) > at:
                 return end
-        return start
+        return self.trailing(phrase, start)
 
     def limit(self, phrase: Phrase, at: int, depth: int) -> int:
         at_limit = at + (self.word(at) in ("with", "at", "and"))
@@ -46,6 +48,8 @@ class Modifiers(Nominals, ABC):
 
     def place(self, phrase: Phrase, start: int, depth: int) -> int:
         """Read "on the far left", "in the top right corner" or "to the left of the jeans"."""
+        if self.word(start - 1) in _TURNED:
+            return start
         at = start
         while self.word(at) in _TO_A_PLACE:
             at += 1
@@ -173,12 +177,12 @@ class Modifiers(Nominals, ABC):
         self.adjective(phrase, self.word(at))
         return at + 1 + with_one
 
-    def trailing(self, phrase: Phrase, at: int, depth: int) -> int:
+    def trailing(self, phrase: Phrase, at: int) -> int:
         """Read the end of "man smiling"."""
         word = self.word(at)
         opens = phrase.noun and not self.asking and self.is_content(at)
         if not opens or word in lexicon.ONES or self.vocabulary.is_noun(word):
             return at
-        if not self.adjective(phrase, word):
+        if self.word(at - 1) in _TURNED or not self.adjective(phrase, word):
             phrase.words.append(word)
         return at + 1

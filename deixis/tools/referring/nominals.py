@@ -47,6 +47,9 @@ class Nominals:
         while True:
             word, following = self.word(at), self.word(at + 1)
             number = number_of(word)
+            if word == "its" and self.word(at - 1) in lexicon.RELATIONS and self.is_content(at + 1):
+                phrase.determiner = "the"  # "With its trunk raised".
+                return at + 1
             if word in lexicon.PRONOUNS:
                 phrase.pronoun = True
                 phrase.plural = word in lexicon.PLURAL

@@ -9,8 +9,10 @@ from deixis.tools.referring.nominals import DESCRIBING, GRAMMAR, WH
 from deixis.tools.referring.phrases import SLOT, Phrase, Sentence
 from deixis.tools.referring.tokens import tokenise
 from deixis.tools.referring.wording import Vocabulary
+from deixis.tools.words import word_set
 
 _LISTED = GRAMMAR | DESCRIBING | lexicon.ONES | lexicon.EMPTY_ADJECTIVES | lexicon.AROUND_PLACES
+_WITHIN = word_set("is are that which who and , of 's up down")
 
 Found = tuple[Phrase, int, int]
 """A phrase, with the places of its first token and of the one after its last."""
@@ -39,7 +41,7 @@ class _Parser(Modifiers):
                 found.append((read[0], at, read[1]))
             at = read[1] if read else at + 1
         found = [each for each in found if not each[0].guessed] or found[-1:]
-        found = self.joined(found)
+        found = self.as_one(self.joined(found))
         self.attach_limits(found)
         frame = [each.word for each in self.tokens]
         for _, start, end in reversed(found):
@@ -58,6 +60,26 @@ class _Parser(Modifiers):
             elif link in (["and"], ["or"]) and self.word(end - 1) in DESCRIBING and not first.noun:
                 first.noun = second.noun  # "The red and the grey jacket."
                 first.text = f"{first.text} {second.noun}".strip()
+        return found
+
+    def as_one(self, found: list[Found]) -> list[Found]:
+        """Keep a description whole: "the chair the man is on" is not also about the man."""
+        while found[1:] and found[0][1] == 0:
+            (first, _, end), (second, start, last) = found[:2]
+            link = {each.word for each in self.tokens[end:start]}
+            apart = link <= {"and", ","} and bool(link) and (second.noun or second.determiner)
+            if apart or not link <= _WITHIN or not first.describes or second.pronoun:
+                break
+            if link == {"of"} and not first.noun:
+                first = second  # "The back of a man".
+            elif second.determiner or self.vocabulary.is_noun(second.noun):
+                first.relations.append(("with", [second]))
+            else:
+                first.words += [*second.words, *filter(None, [second.noun])]
+                first.colours += second.colours
+                first.take_over(second)
+            first.text = self.text[self.tokens[0].start : self.tokens[last - 1].end]
+            found[:2] = [(first, 0, last)]
         return found
 
     def attach_limits(self, found: list[Found]) -> None:

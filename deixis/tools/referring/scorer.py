@@ -253,6 +253,8 @@ class Search:
         if (kept & named).any():
             return kept & named  # The catalogue's own "large mug".
         sense = lexicon.RANKINGS[phrase.ranking]
+        if phrase.ranking in ("small", "little"):  # "The little girl" is no speck in the distance.
+            kept = self.prominent(kept, NOTICEABLE, 1)
         if sense in ("cheap", "expensive", "best", "worst"):
             values = self.matcher.numbers("price" if sense in ("cheap", "expensive") else "rating")
             slack = 0.0

@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     r"\w+n['\u2019]t\b|(?<=\w)['\u2019](?:s|d|ll|re|m|ve)\b|\d+(?:\.\d+)+|[^\W_]+|[,.;:?!]",
     re.IGNORECASE,
 )
-_FIXED = frozenset({*lexicon.COLOURS, *lexicon.RANKINGS, *lexicon.RELATIONS})
+_FIXED = frozenset({*lexicon.COLOURS, *lexicon.PLACES, *lexicon.RANKINGS, *lexicon.RELATIONS})
 
 _UNIT = r"(?:dollars?|bucks|euros?|pounds?|quid|usd|eur|gbp|[$€£¥])"
 _NUMBER = r"\d{1,9}(?:,\d{3})*(?:[.,]\d\d?)?(?!\d)"
@@ -89,7 +89,7 @@ def _fused(
             words = " ".join(each.word for each in span if each.word not in ",.:")
             if span[0].word in ",.:" or span[-1].word in ",.:":
                 continue
-            known = length <= 3 and (words in _FIXED or stem(words) in NOUNS)
+            known = length <= 4 and (words in _FIXED or stem(words) in NOUNS)
             if known or words in names:
                 token, size = Token(words, span[0].start, span[-1].end, not known), length
                 break
