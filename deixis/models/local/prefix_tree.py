@@ -64,7 +64,8 @@ class PrefixTreeEngine(Engine):
             if self._bytes > TREE_BYTES:
                 self._forget()
             new: dict[Node, Token] = {}
-            paths, wanted = [], []
+            paths: list[list[Node]] = []
+            wanted: list[int] = []
             try:
                 while waiting and len(paths) < batch_size and len(new) < PASS_TOKENS:
                     tokens, last = waiting.pop()
