@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
@@ -14,7 +14,7 @@ from deixis.core.decision import Decision
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture
 from deixis.core.plugin import part
-from deixis.core.reference import Exchange, Reference, SceneReference, checked_utterance
+from deixis.core.reference import Exchange, SceneReference, checked_utterance
 from deixis.core.scene import Scene
 from deixis.graphs.base import Compiled, Graph
 from deixis.graphs.loop import LoopState, add_loop
@@ -50,8 +50,6 @@ class ResolveState(ResolveInput, total=False):
 class Resolve(Graph):
     """Describe a picture's objects, score them against a phrase, and keep those that fit."""
 
-    resolves: ClassVar[type[Reference]] = SceneReference
-
     describer: Describer | None = part(Describer, "siglip")
     coreference: Scorer = part(Scorer, "scenes")
     cutoff: Eliminator = part(Eliminator, "threshold")
@@ -59,7 +57,7 @@ class Resolve(Graph):
 
     @model_validator(mode="after")
     def _scores_references(self) -> Self:
-        self.coreference.must_take(self.resolves)
+        self.coreference.must_take(SceneReference)
         return self
 
     def build(self) -> Compiled:

@@ -9,7 +9,8 @@ from deixis.core.plugin import part
 from deixis.core.reference import SceneReference
 from deixis.tools.referring.parsing import parse
 from deixis.tools.referring.phrases import Phrase
-from deixis.tools.referring.scorer import PLAUSIBLE, Search, WordScorer
+from deixis.tools.referring.scorer import WordScorer
+from deixis.tools.referring.search import PLAUSIBLE, Search
 from deixis.tools.scoring import Scorer
 
 AS_LIKELY = 0.6

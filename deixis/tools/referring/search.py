@@ -1,0 +1,265 @@
+"""Narrowing a scene down to what one phrase may mean."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from deixis.core.boxes import Floats
+from deixis.core.choice import Mask
+from deixis.core.reference import SceneReference
+from deixis.core.scene import SceneObject
+from deixis.models.embedders import SiglipEmbedder
+from deixis.tools.referring import geometry, lexicon
+from deixis.tools.referring.matching import Matcher
+from deixis.tools.referring.phrases import Phrase
+from deixis.tools.referring.wording import Vocabulary
+
+PLAUSIBLE = 0.3
+"""The least fit at which an object can be meant."""
+AS_GOOD = 0.85
+"""An object stays in if its fit is this share of the best one's."""
+LIKENESS_MARGIN = 3.0
+"""It stays in if SigLIP's log-odds for it are within this of the best one's."""
+PROMINENT = 0.4
+"""In a photo, "the dog" ignores a dog with under this share of the largest one's area."""
+NOTICEABLE = 0.12
+"""The same share, for "the dog on the left"."""
+RECALL = 6
+"""For how many turns "the jacket" goes on meaning the jacket that was last discussed."""
+
+
+class Search:
+    """Narrows a reference's objects, one part of a phrase at a time."""
+
+    def __init__(self, reference: SceneReference, embedder: SiglipEmbedder | None) -> None:
+        self.reference = reference
+        objects = _everything_in(reference)
+        self.vocabulary = Vocabulary(objects)
+        self.matcher = Matcher(objects, self.vocabulary, reference.picture, embedder)
+        self.places = {each.id: at for at, each in enumerate(objects)}
+        shown = {each.id for each in reference.scene.objects if each.box}
+        self.in_view = np.array([each.id in shown for each in objects], bool)
+        self.listed = np.array([bool(each.attributes) for each in objects], bool)
+        self.boxes = np.array([each.box or (0, 0, 0, 0) for each in objects], float).reshape(-1, 4)
+        self.areas = geometry.sides(self.boxes).prod(1)
+        self.size = np.array(reference.scene.size or self.boxes[:, 2:].max(0, initial=1), float)
+        self.mentions = [
+            mentioned
+            for exchange in reversed(reference.history)
+            if (mentioned := [self.places[at] for at in exchange.mentioned if at in self.places])
+        ]
+
+    def scores(self, phrase: Phrase) -> Floats:
+        """A score for each of the reference's candidates."""
+        candidates = [self.places[each.id] for each in self.reference.candidates]
+        if len(candidates) < len(self.places) and phrase.words:
+            # Among a question's few options, the "2" of "the 2 seater" is enough.
+            phrase = phrase if self.vocabulary.knows(phrase.noun) else replace(phrase, noun="")
+        meant, rank = self.find(phrase, self.only(candidates))
+        rank = rank / (rank[meant].max() if meant.any() else 1)
+        return np.where(meant, 0.55 + 0.4 * rank, 0.45 * rank.clip(0, 1))[candidates]
+
+    def find(self, phrase: Phrase, among: Mask) -> tuple[Mask, Floats]:
+        """The objects that a phrase may mean, and a rank for each, by which to guess among them."""
+        fit, unexplained = self.matcher.fit(phrase)
+        fit = fit * among
+        for excluded in phrase.excluded:
+            fit *= ~self.find(excluded, among)[0]
+        if phrase.other:
+            fit *= self.others(phrase, fit >= PLAUSIBLE)
+        kept = fit >= max(PLAUSIBLE, AS_GOOD * fit.max(initial=0))
+        if not kept.any():
+            return kept, fit
+        for relation, landmarks in phrase.relations:
+            kept, settled = self.related(kept, relation, landmarks, phrase)
+            unexplained += [] if settled else [relation]
+        if not (phrase.noun and (phrase.places or phrase.ordinal)):
+            kept = _prefer(kept, self.listed)
+        if not (
+            phrase.noun or phrase.names or phrase.other or (phrase.generic and phrase.describes)
+        ):
+            kept = self.in_focus(kept, phrase)
+        if phrase.wanted and not phrase.indefinite and not phrase.ranking:
+            kept = self.at_hand(kept, phrase.wanted)
+        rank = fit * (0.6 + 0.4 * np.sqrt(self.areas / self.areas[kept].max(initial=1)).clip(0, 1))
+        if unexplained and kept.sum() > 1 and phrase.wanted:
+            kept, rank = self.by_looks(kept, rank, phrase)
+        for narrow in (self.by_shade, self.by_place, self.by_ranking, self.by_ordinal):
+            kept = narrow(kept, phrase) if kept.any() else kept
+        if phrase.wanted and not phrase.indefinite and kept.sum() > phrase.wanted:
+            kept = self.prominent(self.recent(kept, phrase.wanted), PROMINENT, phrase.wanted)
+        return kept, rank
+
+    def only(self, places: Sequence[int]) -> Mask:
+        mask = np.zeros(len(self.areas), bool)
+        mask[list(places)] = True
+        return mask
+
+    def of_kind(self, places: Sequence[int]) -> Mask:
+        wordings = self.matcher.wordings
+        kinds = {wordings[at].kind for at in places}
+        return np.array([each.kind in kinds for each in wordings], bool)
+
+    def others(self, phrase: Phrase, fitting: Mask) -> Mask:
+        """Those that "the other one" leaves: the rest of the last group, or else of the kind."""
+        for turn, mentioned in enumerate(self.mentions[:RECALL]):
+            last = self.only(mentioned)
+            if phrase.describes and not (last & fitting).any():
+                continue
+            groups = [self.only(each) for each in self.mentions[turn + 1 : turn + RECALL]]
+            groups = [each for each in groups if each[last].all() and not phrase.indefinite]
+            groups += [fitting if phrase.noun else self.of_kind(mentioned)]
+            rest = (group & fitting & ~last for group in groups)
+            return next((each for each in rest if each.any()), ~last)
+        return fitting
+
+    def in_focus(self, kept: Mask, phrase: Phrase) -> Mask:
+        """What "it" or "the red one" can stand for, given what has been talked about."""
+        if not self.mentions:
+            return kept
+        last = self.mentions[0]
+        if not phrase.describes and not phrase.indefinite:
+            recent = dict.fromkeys(at for mentioned in self.mentions[:RECALL] for at in mentioned)
+            if len(last) < (phrase.number or 0):
+                group = next((each for each in self.mentions[:2] if len(each) == phrase.number), [])
+                last = group or list(recent)[: phrase.number]
+            return kept & self.only(last)
+        if phrase.determiner == "which" and last[1:] and not phrase.generic:
+            return _prefer(kept, self.only(last))
+        if phrase.determiner in ("any", "all") or (phrase.determiner == "what" and phrase.plural):
+            return kept
+        if phrase.relations or (phrase.determiner == "what" and not phrase.ranking):
+            return (
+                kept if phrase.indefinite or phrase.generic else _prefer(kept, self.of_kind(last))
+            )
+        # To pick by place or rank takes at least two to pick from.
+        picks = phrase.places or phrase.ordinal or phrase.ranking or phrase.shade
+        least = max(2, phrase.ordinal) if picks else 1
+        groups = [each for each in self.mentions[:RECALL] if set(last) <= set(each)]
+        for focus in (*map(self.only, groups), self.of_kind(last)):
+            if (kept & focus).sum() >= least:
+                return kept & focus
+        return kept
+
+    def at_hand(self, kept: Mask, wanted: int) -> Mask:
+        """Those in view or lately mentioned, if there are enough."""
+        near = kept & (self.in_view | self.only(self.mentions[0] if self.mentions else []))
+        return near if near.sum() >= wanted and (kept & self.in_view).any() else kept
+
+    def related(
+        self, kept: Mask, relation: str, landmarks: Sequence[Phrase], phrase: Phrase
+    ) -> tuple[Mask, bool]:
+        """Those in a relation to the landmarks, and whether the landmarks were found."""
+        found = [self.find(landmark, self.in_view)[0] for landmark in landmarks]
+        if not all(each.any() for each in found) or not (kept & self.in_view).any():
+            # "What is next to the piano?" has no answer without a piano.
+            vague = phrase.determiner in ("what", "any") and not phrase.noun
+            return kept & (not vague), False
+        shown, ends = kept & self.in_view, self.boxes[np.any(found, axis=0)]
+        result = np.zeros_like(kept)
+        if relation == "between":
+            result[shown] = geometry.between(self.boxes[shown], ends)
+        else:
+            several = phrase.wanted != 1 or bool(phrase.ordinal or phrase.ranking)
+            several &= phrase.plural or relation in ("on", "near") or phrase.determiner != "what"
+            result[shown] = geometry.related(relation, self.boxes[shown], ends, several)
+        # A flat picture shows left and right for certain, but not what touches or hides what.
+        certain = relation in ("left", "right", "above", "below", "between") or phrase.indefinite
+        return (result, True) if result.any() or certain else (kept, False)
+
+    def by_looks(self, kept: Mask, rank: Floats, phrase: Phrase) -> tuple[Mask, Floats]:
+        odds = self.matcher.likeness(phrase.text, kept)
+        plain = self.matcher.likeness(f"a {self.matcher.wordings[kept.argmax()].kind}", kept)
+        if odds is None or plain is None:
+            return kept, rank
+        # A clear view of a thing suits any words for it, so what counts is the gain over its kind.
+        gain = odds - plain
+        behind, rank = np.zeros(len(kept)), rank.copy()
+        behind[kept] = gain.max() - gain
+        rank[kept] *= np.exp((odds - odds.max() - behind[kept]) / 8)
+        # Where the phrase also says where the thing is, looks only rule out the plainly wrong.
+        margin = LIKENESS_MARGIN * (2 if phrase.places or phrase.ordinal else 1)
+        return kept & (behind <= margin), rank
+
+    def by_shade(self, kept: Mask, phrase: Phrase) -> Mask:
+        if not phrase.shade:
+            return kept
+        darkness = np.full(len(kept), np.inf)
+        sign = 1 if phrase.shade == "dark" else -1
+        darkness[kept] = [sign * self.matcher.lightness(int(at)) for at in kept.nonzero()[0]]
+        return darkness <= darkness.min() + 0.1
+
+    def by_place(self, kept: Mask, phrase: Phrase) -> Mask:
+        if not phrase.places or phrase.ordinal:
+            return kept
+        if not (kept & self.in_view).any():
+            return kept
+        kept = self.prominent(kept & self.in_view, 0 if "back" in phrase.places else NOTICEABLE, 2)
+        places = [lexicon.PLACES[place] for place in phrase.places]
+        wanted = None if phrase.ranking else phrase.wanted
+        result = np.zeros_like(kept)
+        result[kept] = geometry.at_place(self.boxes[kept], places, self.size, wanted)
+        return result
+
+    def by_ranking(self, kept: Mask, phrase: Phrase) -> Mask:
+        if not phrase.ranking:
+            return kept
+        named = np.array([phrase.ranking in each.labels for each in self.matcher.wordings], bool)
+        if (kept & named).any():
+            return kept & named  # The catalogue's own "large mug".
+        sense = lexicon.RANKINGS[phrase.ranking]
+        if phrase.ranking in ("small", "little"):  # "The little girl" is no speck in the distance.
+            kept = self.prominent(kept, NOTICEABLE, 1)
+        if sense in ("cheap", "expensive", "best", "worst"):
+            values = self.matcher.numbers("price" if sense in ("cheap", "expensive") else "rating")
+            slack = 0.0
+        else:
+            extent = self.areas if sense in ("big", "small") else geometry.sides(self.boxes)[:, 1]
+            values, slack = np.where(self.in_view, np.log(extent), np.nan), 0.1
+        costs = values if sense in ("cheap", "worst", "small", "shorter") else -values
+        if not (known := kept & ~np.isnan(costs)).any():
+            return kept
+        ordered = np.sort(costs[known])
+        if phrase.ordinal > 0:
+            return known & np.isin(costs, ordered[phrase.ordinal - 1 : phrase.ordinal])
+        superlative = phrase.ranking.endswith("st") or "st " in phrase.ranking
+        count = phrase.wanted or (min(3, len(ordered) // 2) if superlative else len(ordered) // 2)
+        count = 1 if not phrase.plural and not phrase.number else count
+        return known & (costs <= ordered[: max(count, 1)][-1] + slack)
+
+    def by_ordinal(self, kept: Mask, phrase: Phrase) -> Mask:
+        if not phrase.ordinal or phrase.ranking:
+            return kept
+        lists = ([at for at in each if kept[at]] for each in self.mentions[:3])
+        order = next((each for each in lists if len(each) >= max(2, phrase.ordinal)), [])
+        if phrase.places or not order:
+            order = list(self.prominent(_prefer(kept, self.in_view), NOTICEABLE, 2).nonzero()[0])
+            start = [lexicon.PLACES[place] for place in phrase.places[-1:]] or ["left"]
+            if self.in_view[order].all():
+                cost = geometry.remoteness(self.boxes[order], start, self.size)
+                order = [order[at] for at in np.argsort(cost, kind="stable")]
+        count = phrase.number or 1
+        first = phrase.ordinal - 1
+        return self.only(order[-count:] if phrase.ordinal < 0 else order[first : first + count])
+
+    def recent(self, kept: Mask, wanted: int) -> Mask:
+        for mentioned in self.mentions[:RECALL]:
+            if (again := kept & self.only(mentioned)).sum() >= wanted:
+                return again
+        return kept
+
+    def prominent(self, kept: Mask, share: float, least: int) -> Mask:
+        """Leave out what is too small to be noticed. Goods for sale count whatever their size."""
+        large = kept & (self.listed | (self.areas >= share * self.areas[kept].max(initial=0)))
+        return large if large.sum() >= least else kept
+
+
+def _prefer(kept: Mask, better: Mask) -> Mask:
+    return kept & better if (kept & better).any() else kept
+
+
+def _everything_in(reference: SceneReference) -> list[SceneObject]:
+    """The objects of every scene, whether or not they are still candidates."""
+    scenes = (*reference.earlier, reference.scene)
+    return list({each.id: each for scene in scenes for each in scene.objects}.values())
