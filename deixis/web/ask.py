@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from deixis.core.decision import FAILURES, Decision
@@ -12,6 +13,7 @@ from deixis.graphs.choose import Choose
 from deixis.graphs.perturb import Perturb
 from deixis.graphs.triage import Triage
 from deixis.tools.perturbations.words import highlighted
+from deixis.tools.shop.sources import DEMO
 from deixis.web.endpoints import Data, Endpoints
 from deixis.web.visit import Visit
 
@@ -26,6 +28,7 @@ class AskPage:
 
     def routes(self, endpoints: Endpoints) -> list[Route]:
         return [
+            endpoints.view("/api/ask/example", lambda visit: FileResponse(DEMO / "shop.png")),
             endpoints.action("/api/ask/question", self.question),
             endpoints.action("/api/ask/perturb", self.perturbed),
         ]

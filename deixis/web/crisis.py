@@ -19,7 +19,7 @@ from deixis.core.tables import write_csv
 from deixis.memory.store import Filter, Store
 from deixis.tools.crisis.names import category_named
 from deixis.web.chat import chat_state, say
-from deixis.web.desks import Desks
+from deixis.web.desks import DEMO, Desks, desk_of
 from deixis.web.endpoints import Data, Endpoints
 from deixis.web.intake import UNTRIAGED
 from deixis.web.uploads import Upload
@@ -68,6 +68,7 @@ class CrisisPage:
             "start": page * PAGE_SIZE,
             "matching": matching,
             "total": store.count(),
+            "shared": self.desks.shared_posts(),
             "untriaged": reviews["not_triaged"],
             "categories": agent.triage.classifier.categories,
             "counts": {
@@ -121,6 +122,8 @@ class CrisisPage:
         yield {"post": _shown(agent.store.correct(visit.text("id"), category, informative))}
 
     def add(self, visit: Visit) -> Iterator[Data]:
+        if desk_of(visit) == DEMO:
+            raise UserError("This is the demo: add your own posts under My desk.")
         upload = Upload(visit.files("files"), home() / "cache" / "uploads")
         day_first = {"day": True, "month": False}.get(visit.text("dates"))
         try:
@@ -131,9 +134,9 @@ class CrisisPage:
         yield {}
 
     def demo(self, visit: Visit) -> Iterator[Data]:
-        if visit.text("desk") == "shared":
-            raise UserError("The demo's posts are made up, so they stay off the shared desk.")
-        self.desks.start(visit, posts=[replace(post, label=None) for post in demo_posts()])
+        if desk_of(visit) != DEMO:
+            raise UserError("The demo's posts are invented, so they stay on the demo desk.")
+        self.desks.start(visit, posts=demo_posts())
         yield {}
 
     def triage(self, visit: Visit) -> Iterator[Data]:

@@ -1,4 +1,7 @@
-"""The crisis desks: the configured store, which is shared, and a private one for each browser."""
+"""The crisis desks: the configured store, which is shared, and two for each browser alone.
+
+One of those holds its uploads. The other holds the demo, whose posts must not mix with real ones.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
@@ -13,7 +16,7 @@ from deixis.core.execution import Executor
 from deixis.web.intake import Intake
 from deixis.web.visit import Visit
 
-SHARED = "shared"
+OWN, SHARED, DEMO = "own", "shared", "demo"
 MAX_OPEN = 32
 """Private desks that are held in memory. Another is opened from its files when it is wanted."""
 INTAKES_AT_ONCE = 2
@@ -48,8 +51,10 @@ class Desks:
 
     def conversation(self, visit: Visit) -> Conversation:
         """At the shared desk too, a conversation is one browser's own."""
-        desk = SHARED if _name(visit) == SHARED else "own"
-        return Conversation(self.agent(visit), f"web-crisis-{desk}-{visit.visitor}")
+        return Conversation(self.agent(visit), f"web-crisis-{desk_of(visit)}-{visit.visitor}")
+
+    def shared_posts(self) -> int:
+        return self._shared.store.count()
 
     def intake(self, visit: Visit) -> Intake | None:
         """The desk's latest."""
@@ -65,14 +70,17 @@ class Desks:
 
     def clear(self, visit: Visit) -> None:
         """Delete a private desk's posts, and the conversation about them."""
-        if _name(visit) == SHARED:
+        if (name := _name(visit)) == SHARED:
             raise UserError("The shared desk cannot be cleared here: use deixis memory forget.")
-        conversation = self.conversation(visit)
+        store, conversation = self.agent(visit).store, self.conversation(visit)
         with self._lock:
             self._must_be_idle(visit)
-            self._intakes.pop(visit.visitor, None)
-            self._shared.store.drop_private(visit.visitor)
+            self._intakes.pop(name, None)
+            self._private.pop(name, None)
+            store.close()
+            self._shared.store.drop_private(name)
         conversation.delete()
+        self._shared.checkpoints.compact()
 
     def close(self) -> None:
         for intake in list(self._intakes.values()):
@@ -84,5 +92,9 @@ class Desks:
             raise UserError("This desk is still taking in posts: wait for that, or stop it.")
 
 
+def desk_of(visit: Visit) -> str:
+    return visit.text("desk") if visit.text("desk") in (SHARED, DEMO) else OWN
+
+
 def _name(visit: Visit) -> str:
-    return SHARED if visit.text("desk") == SHARED else visit.visitor
+    return {SHARED: SHARED, OWN: visit.visitor, DEMO: DEMO + visit.visitor}[desk_of(visit)]

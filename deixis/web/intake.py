@@ -69,7 +69,7 @@ class Intake:
         def heard(added: Added) -> None:
             self.text = f"Reading: {counted(added.added + added.known)} so far…"
 
-        self.text = "Reading the posts…"
+        self.text = "Reading the posts… The first time, this also downloads the models."
         added = self.store.add(self._until_stopped(self._read()), self.executor, heard)
         for problem in (*added.problems, *added.warnings):
             self._note(problem)

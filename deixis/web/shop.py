@@ -40,10 +40,10 @@ class ShopPage:
 
     def open(self, visit: Visit) -> Iterator[Data]:
         """Take in a photo, a catalogue or neither, and give the page's state."""
-        conversation, photo = self._conversation(visit), visit.picture("photo")
+        conversation = self._conversation(visit)
         if visit.files("catalogue"):
-            _open_catalogue(conversation, photo, Upload(visit.files("catalogue"), _folder(visit)))
-        elif photo:
+            _open_catalogue(conversation, Upload(visit.files("catalogue"), _folder(visit)))
+        elif photo := visit.picture("photo"):
             _leave_the_demo(conversation)
             conversation.open(image=photo)
         yield _state(conversation)
@@ -83,11 +83,14 @@ def _leave_the_demo(conversation: Conversation) -> None:
         conversation.delete()
 
 
-def _open_catalogue(conversation: Conversation, photo: Picture | None, upload: Upload) -> None:
+def _open_catalogue(conversation: Conversation, upload: Upload) -> None:
     try:
         if len(upload.tables) > 1:
             raise UserError("That holds several tables: give one catalogue, with its pictures.")
         items = read_catalogue(upload.tables[0], upload.locate)
+        # One picture that belongs to no item is the photo, dropped along with its catalogue.
+        alone = len(upload.pictures) == 1 and not any("image" in i.attributes for i in items)
+        photo = Picture.open(upload.pictures[0]) if alone else None
         _leave_the_demo(conversation)
         conversation.open(image=photo, catalogue=items)
     except BaseException as error:

@@ -27,6 +27,7 @@ class Upload:
         self._names: dict[Path, str] = {}
         self._by_last_part: dict[str, list[Path]] = defaultdict(list)
         self.tables: list[Path] = []
+        self.pictures: list[Path] = []
         for number, file in enumerate(files):
             name = str(file.filename)
             parts = _parts(name)
@@ -40,8 +41,7 @@ class Upload:
                 shutil.copyfileobj(file.file, copy)
             self._names[path] = name
             self._by_last_part[parts[-1]].append(path)
-            if is_table:
-                self.tables.append(path)
+            (self.tables if is_table else self.pictures).append(path)
         # Beside a real table, a text file is a folder's notes.
         self.tables = [path for path in self.tables if path.suffix != ".txt"] or self.tables
         if not self.tables:

@@ -88,7 +88,8 @@ def light_parts(**overrides):
         "describer": Mugs(),
         "classifier": Keywords(),
         "dilution": Appeal(),
-        "agent": {"embedder": None, "resolve": {"coreference": {"embedder": None}}},
+        "coreference": {"use": "words", "embedder": None},
+        "agent": {"embedder": None},
         "store": {"text_embedder": "hashed", "embedder": "hashed"},
     }
     with Config(overrides=settings | overrides) as config:

@@ -36,7 +36,7 @@ def visit(browser):
             faults.append(message.text)
 
     def open_page(address, **options):
-        contexts.append(browser.new_context(**options))
+        contexts.append(browser.new_context(reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", heard)
@@ -250,9 +250,9 @@ def test_users_text_stays_text_and_fits_a_phone(visit, url):
 
 
 def test_the_browser_itself_refuses_markup(visit, url):
-    page = visit(url)
-    page.context.new_page().goto(url)
-    other_tab = page.context.pages[-1]
+    # The refusal is logged as an error, so it happens in a tab that is not listened to.
+    other_tab = visit(url).context.new_page()
+    other_tab.goto(url)
     with pytest.raises(Exception, match="TrustedHTML"):
         other_tab.evaluate("document.body.innerHTML = '<b>'")
 

@@ -72,6 +72,12 @@ def test_a_catalogues_pictures_stay_until_the_visitor_starts_again(visitor, home
     assert not list(home.glob("uploads/*"))
 
 
+def test_a_photo_dropped_with_its_catalogue_is_opened_too(visitor):
+    files = {"items.csv": "name,price,box\nMug,4,20 50 100 150\n", "shelf.png": mugs("red")}
+    state = visitor.act("shop/open", [("catalogue", each) for each in files.items()])
+    assert state["picture"]["size"] == [400, 200]
+
+
 @pytest.mark.parametrize(
     ("cell", "found"),
     [
@@ -187,6 +193,19 @@ def test_forgetting_and_training_reach_private_desks(visitor):
     assert [post.id for post in store.corrections()] == ["4"]
     store.forget("ana")
     assert ids(visitor.view("crisis/queue")) == ["2", "4"]
+
+
+def test_invented_posts_reach_no_other_desk_and_no_training(visitor):
+    assert "stay on the demo desk" in visitor.error("crisis/demo", desk="shared")
+    visitor.act("crisis/demo", desk="demo")
+    queue = visitor.settled(desk="demo")
+    assert queue["total"] > 0 == queue["untriaged"]
+    visitor.act("crisis/correct", desk="demo", id=ids(queue)[0], category=DONATION)
+    assert [visitor.view("crisis/queue", desk=desk)["total"] for desk in ("own", "shared")] == [
+        0,
+        0,
+    ]
+    assert light_parts().crisis.store.corrections() == []
 
 
 def test_clearing_a_desk_leaves_nothing_on_disk(visitor, home):

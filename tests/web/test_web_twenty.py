@@ -27,6 +27,7 @@ def server(small_model):
     for part in (*parts.crisis.store.parts(), *parts.choose.parts()):
         if "/" in getattr(part, "name", ""):
             snapshot(part.name, part.revision)
+    snapshot(parts.crisis.triage.classifier.fitted.text_encoder)
     script = Path(__file__).with_name("watched_serve.py")
     command = [sys.executable, script, "serve", "--port", "0", "--json", "--model", small_model]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:

@@ -1,8 +1,12 @@
 import { $, categoryName, fill, h, percent } from "./dom.js";
 import { onDrop } from "./files.js";
-import { act } from "./server.js";
+import { act, file } from "./server.js";
 
 const STEPS = { score: "Score", eliminate: "Eliminate", repredict: "Score again" };
+const EXAMPLES = {
+  question: { pictured: true, question: "What colour is the hat?", options: "red\nyellow\nbrown\nblue" },
+  perturb: { text: "The bridge on Route 9 has collapsed and the road is flooded.", kind: "dilution" },
+};
 
 function bar(probability, look = "") {
   const length = h("span.length");
@@ -55,31 +59,32 @@ function showComparison({ before, pieces, after, flipped }) {
     });
     return h("tr", {}, h("th", { scope: "row" }, categoryName(text)), cells);
   });
-  const tag = flipped ? h("span.tag.doubt", {}, "The answer flipped") : h("span.tag.settled", {}, "The answer held");
   const answers = [...new Set(decisions.map(({ answer }) => categoryName(answer)))].join(" → ");
+  const verdict = h("strong", {}, flipped ? "The answer flipped" : "The answer held");
+  const doubt = after?.status === "unsure" && h("span.tag.doubt", {}, "Unsure, so a person would see it");
   const marked = pieces?.map(([text, added]) => (added ? h("ins", {}, text) : text));
   fill(
     $("comparison"),
-    after && h("p.verdict", {}, h("strong", {}, answers), tag),
+    after && h("div", {}, h("p.verdict", {}, verdict, doubt), h("p", {}, answers)),
     marked && h("p.text.perturbed", { dir: "auto" }, marked),
     table(["Category", "Before", "After"].slice(0, decisions.length + 1), rows),
     !after && h("p.working", {}, pieces ? "Triaging it again…" : "Writing the perturbation…"),
   );
 }
 
-/** Wire a form's picture field, and return a function that gives the chosen file. */
+/** Wire a form's picture field. */
 function pictureField(form) {
   const [field, input, image, caption, remove] = ["", "input", "img", "span", "button"].map((part) =>
     form.querySelector(`.picture-field ${part}`),
   );
   const invitation = caption.textContent;
   let chosen = null;
-  const choose = ([file]) => {
-    chosen = file;
+  const choose = (files) => {
+    [chosen] = files;
     URL.revokeObjectURL(image.src);
-    if (file) image.src = URL.createObjectURL(file);
-    image.hidden = remove.hidden = !file;
-    caption.textContent = file?.name ?? invitation;
+    if (chosen) image.src = URL.createObjectURL(chosen);
+    image.hidden = remove.hidden = !chosen;
+    caption.textContent = chosen?.name ?? invitation;
     input.value = "";
   };
   // The server reads formats that a browser cannot draw, such as HEIC.
@@ -87,17 +92,23 @@ function pictureField(form) {
   input.onchange = () => choose(input.files);
   remove.onclick = () => choose([]);
   onDrop(field, choose);
-  return () => chosen;
+  return { choose, chosen: () => chosen };
 }
 
 function wire(form, outcome, doing, show, more = () => ({})) {
   const picture = pictureField(form);
   const submit = form.querySelector(".primary");
+  form.querySelector(".example").onclick = async () => {
+    const { pictured, ...texts } = EXAMPLES[form.id];
+    for (const [name, value] of Object.entries(texts)) form.elements[name].value = value;
+    picture.choose(pictured ? [await file("ask/example", "shop.png").catch(() => null)] : []);
+    submit.click();
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
     submit.disabled = true;
     fill(outcome, h("p.working", {}, doing)).scrollIntoView({ block: "nearest" });
-    const fields = { ...Object.fromEntries(new FormData(form)), picture: picture(), ...more() };
+    const fields = { ...Object.fromEntries(new FormData(form)), picture: picture.chosen(), ...more() };
     const known = {};
     try {
       await act(`ask/${form.id}`, fields, (news) => show(Object.assign(known, news)));

@@ -1,9 +1,10 @@
 // The conversation panel. The server holds the conversation, and this draws whatever it sends.
 
-import { $, button, capital, fill, h, tell } from "./dom.js";
+import { $, button, capital, fill, h, tell, update } from "./dom.js";
 import { act } from "./server.js";
 
-const bubble = (who, text) => h(`p.bubble.${who}`, { dir: "auto" }, text);
+const lines = (text) => text.split("\n").map((line) => h("p", { dir: "auto" }, line));
+const bubble = (who, text) => h(`div.bubble.${who}`, {}, lines(text));
 
 export class Chat {
   /**
@@ -13,6 +14,7 @@ export class Chat {
   constructor({ path, fields = () => ({}), onState, onSent, suggestions, after }) {
     Object.assign(this, { path, fields, onState, onSent, suggestions, after });
     this.busy = true;
+    new ResizeObserver(() => this.#scroll()).observe($("turns"));
     $("composer").onsubmit = (event) => {
       event.preventDefault();
       if ($("message").value.trim()) this.#sendTyped();
@@ -30,18 +32,12 @@ export class Chat {
   show(chat) {
     this.state = chat;
     const offered = chat.turns.length ? [] : this.suggestions();
-    fill(
-      $("turns"),
-      !chat.turns.length && bubble("assistant", chat.greeting),
-      chat.turns.flatMap((turn) => [bubble("user", turn.user), bubble("assistant", turn.reply)]),
-      h(
-        "div.offers",
-        {},
-        this.#options(chat),
-        offered.map((text) => button(text, () => this.say(text), ".suggestion")),
-        this.after?.(chat),
-      ),
-    );
+    const said = chat.turns.flatMap((turn) => [bubble("user", turn.user), bubble("assistant", turn.reply)]);
+    // Earlier messages stay in place, so that a screen reader announces only the new ones.
+    $("turns").querySelector(".offers")?.remove();
+    update($("turns"), said.length ? said : [bubble("assistant", chat.greeting)]);
+    const suggested = offered.map((text) => button(text, () => this.say(text), ".suggestion"));
+    $("turns").append(h("div.offers", {}, this.#options(chat), suggested, this.after?.(chat)));
     this.#scroll();
   }
 
@@ -61,12 +57,12 @@ export class Chat {
 
   async say(message, more = {}) {
     if (this.busy) return;
-    const growing = h("p.bubble.assistant.pending", { dir: "auto" });
+    const growing = h("div.bubble.assistant.pending");
     $("turns").querySelector(".offers")?.remove();
     $("turns").append(bubble("user", message), growing);
     this.#scroll();
     return this.#run("say", { message, ...more }, (reply) => {
-      growing.textContent = reply;
+      fill(growing, lines(reply));
       this.#scroll();
     });
   }
@@ -106,7 +102,10 @@ export class Chat {
     return listed && options.length ? h("div.numbers.buttons", {}, options) : options;
   }
 
+  /** To the end, or to the last message if its reply is too long to show and asks nothing. */
   #scroll() {
-    $("turns").scrollTop = $("turns").scrollHeight;
+    const last = [...$("turns").querySelectorAll(".bubble.user")].at(-1);
+    const asks = $("turns").querySelector(".option");
+    $("turns").scrollTop = last && !asks ? last.offsetTop + Math.max(last.offsetHeight - 80, -8) : $("turns").scrollHeight;
   }
 }

@@ -1,21 +1,27 @@
 import { Chat } from "./chat.js";
-import { $, button, categoryName, counted, fill, h, tell } from "./dom.js";
+import { $, button, categoryName, counted, fill, h, tell, update } from "./dom.js";
 import { onDrop, onPick } from "./files.js";
 import { postRow } from "./posts.js";
 import { act, address, view } from "./server.js";
 
 const POLL_MILLISECONDS = 1000;
-const SUGGESTIONS = ["What has been reported?", "Which posts mention a bridge?"];
+const DESKS = {
+  own: "Only this browser sees these posts.",
+  shared: "Everyone who opens this server sees these posts. They are the store of deixis memory.",
+  demo: "These posts, their authors and their disasters are invented.",
+};
+const SUGGESTIONS = ["Summarise the posts", "Which posts report damage?", "Help"];
 
 // The address holds the desk, the filters and the page, so a reload comes back to the same place.
 const place = Object.fromEntries(new URLSearchParams(location.search));
-const desk = place.desk === "shared" ? "shared" : "own";
+const desk = Object.hasOwn(DESKS, place.desk) ? place.desk : "own";
 let pinned = [];
 let added = null;
 let attachment = null;
+let total = null;
 let latest = 0;
 let poll = null;
-let drawn = "";
+let drawn = new Map();
 
 const chat = new Chat({
   path: "crisis",
@@ -42,13 +48,14 @@ const rows = {
   },
   async onCorrect({ id }, category) {
     const saved = ({ post }) => {
+      drawn.clear();
       for (const row of document.querySelectorAll(".post")) {
         if (row.dataset.id === id) row.replaceWith(postRow(post, rows));
       }
     };
     // The post keeps its place until the next filter or page, so that a slip can be put right.
     const done = await reporting(act("crisis/correct", { desk, id, category }, saved));
-    drawn = "";
+    if (!done) drawn.clear();
     refresh({ keepRows: done });
   },
 };
@@ -78,6 +85,7 @@ async function refresh({ keepRows = false } = {}) {
       const choosing = () => $("queue").querySelector("select:focus") !== null;
       poll = setTimeout(() => refresh({ keepRows: choosing() }), POLL_MILLISECONDS);
     }
+    return queue;
   } catch (error) {
     tell($("desk-problem"), error.message);
   }
@@ -87,8 +95,8 @@ function showQueue(queue, query, keepRows) {
   rows.categories = queue.categories;
   showJob(queue.job, queue.untriaged);
   showFilters(queue);
-  $("welcome").hidden = queue.total > 0 || Boolean(queue.job?.running);
-  $("open-demo").hidden = desk === "shared";
+  $("welcome").hidden = desk === "demo" || queue.total > 0 || Boolean(queue.job?.running);
+  $("shared-desk").textContent = queue.shared ? `Shared (${queue.shared.toLocaleString("en")})` : "Shared";
   $("filters").hidden = !queue.total || pinned.length > 0;
   $("pinned").hidden = !pinned.length;
   $("export").hidden = $("pager").hidden = !queue.matching;
@@ -100,11 +108,18 @@ function showQueue(queue, query, keepRows) {
   $("next").disabled = last >= queue.matching;
   $("previous").onclick = () => go({ page: queue.page - 1 });
   $("next").onclick = () => go({ page: queue.page + 1 });
-  const content = JSON.stringify([queue.posts, queue.total > 0]);
-  if (keepRows || content === drawn) return;
-  drawn = content;
-  const none = queue.total > 0 && h("li.empty", {}, "No post fits these filters.");
-  fill($("queue"), queue.posts.length ? queue.posts.map((post) => postRow(post, rows)) : none);
+  // The greeting counts the posts, so it is fetched again when there are more.
+  if (total !== null && total !== queue.total && !chat.busy && !chat.state?.turns.length) openChat();
+  total = queue.total;
+  if (!keepRows) showRows(queue.posts);
+}
+
+/** A row that has not changed is kept, and with it its thumbnails and the focus. */
+function showRows(posts) {
+  const keyed = posts.map((post) => [JSON.stringify(post), post]);
+  drawn = new Map(keyed.map(([key, post]) => [key, drawn.get(key) ?? postRow(post, rows)]));
+  const none = total > 0 ? [h("li.empty", {}, "No post fits these filters.")] : [];
+  update($("queue"), posts.length ? [...drawn.values()] : none, (old, row) => old === row);
 }
 
 function showFilters({ counts }) {
@@ -188,13 +203,12 @@ onPick($("pick-posts"), $("posts"), add);
 onDrop($("desk"), add);
 onPick($("attach"), $("attachment"), attach);
 $("attachment").oncancel = () => attach([null]);
-$("open-demo").onclick = () => run("demo");
 for (const each of $("dates").children) each.onclick = () => add(added, each.value);
 $("resume").onclick = () => run("triage");
 $("stop").onclick = () => run("stop");
 $("clear").onclick = async () => {
-  if (!confirm("Delete every post on your desk, with its labels and this conversation?")) return;
-  if (await reporting(act("crisis/clear", {}))) location.assign("crisis");
+  if (!confirm("Delete every post on this desk, with its labels and the conversation?")) return;
+  if (await reporting(act("crisis/clear", { desk }))) location.assign("crisis");
 };
 $("restart").onclick = () => chat.restart();
 $("unpin").onclick = () => pin([]);
@@ -202,14 +216,11 @@ $("close").onclick = () => $("dialog").close();
 $("filters").onsubmit = (event) => event.preventDefault();
 $("filters").oninput = ({ target }) => go({ [target.name]: target.value });
 $("filters").elements.containing.value = place.containing ?? "";
-$("own-desk").onclick = () => location.assign("crisis");
-$("shared-desk").onclick = () => location.assign("crisis?desk=shared");
-$("own-desk").ariaPressed = desk === "own";
-$("shared-desk").ariaPressed = desk === "shared";
-$("audience").textContent =
-  desk === "own"
-    ? "Only this browser sees these posts."
-    : "Everyone who opens this server sees these posts, and the deixis memory command works on them.";
+$(`${desk}-desk`).ariaCurrent = "true";
+$("audience").textContent = DESKS[desk];
+$("pick-posts").hidden = desk === "demo";
 
-refresh();
-reporting(act("crisis/open", { desk }, (state) => chat.show(state.chat))).then(() => (chat.busy = false));
+const openChat = () => reporting(act("crisis/open", { desk }, (state) => chat.show(state.chat)));
+openChat().then(() => (chat.busy = false));
+const first = await refresh();
+if (desk === "demo" && first?.total === 0 && !first.job?.running) run("demo");

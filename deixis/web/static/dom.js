@@ -15,6 +15,15 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Like `fill`, but the leading children that are the `same` stay where they are. */
+export function update(element, children, same = (old, child) => old.isEqualNode(child)) {
+  const old = [...element.children];
+  let kept = 0;
+  while (old[kept] && children[kept] && same(old[kept], children[kept])) kept++;
+  for (const child of old.slice(kept)) child.remove();
+  element.append(...children.slice(kept));
+}
+
 export const button = (text, onclick, look = "") =>
   h(`button${look}`, { type: "button", onclick }, text);
 

@@ -9,7 +9,8 @@ const THUMBNAILS = 3;
 export function postRow(post, desk) {
   const author = post.author && button(post.author, () => desk.onAuthor(post.author), ".author");
   const time = post.time && h("time", { dateTime: post.time }, `${TIME.format(new Date(post.time))} UTC`);
-  const about = [author, time, post.event && h("span", {}, post.event.replaceAll("_", " "))].filter(Boolean);
+  const event = post.event && h("span", {}, post.event.replaceAll("_", " "));
+  const about = [author, time, event, h("span", { title: "The post's id" }, `[${post.id}]`)].filter(Boolean);
   const row = h(
     "li.post",
     {},

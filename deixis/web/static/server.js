@@ -1,5 +1,8 @@
 // Talking to the server. Every failure is thrown as an Error whose message is a sentence.
 
+import { $ } from "./dom.js";
+
+const SLOW_MILLISECONDS = 12_000;
 const MAX_UPLOAD = Number(document.body.dataset.maxUpload);
 
 async function reached(promise) {
@@ -27,6 +30,8 @@ const pairs = (fields) =>
 
 export const address = (path, query = {}) => `api/${path}?${new URLSearchParams(pairs(query))}`;
 
+export const file = async (path, name) => new File([await (await request(address(path))).blob()], name);
+
 export const view = async (path, query) => reached((await request(address(path, query))).json());
 
 /** Start an action, and call `onEvent` with each thing that the server streams back. */
@@ -37,6 +42,19 @@ export async function act(path, fields, onEvent = () => {}) {
     throw new Error(`That is too much to upload: the limit is ${MAX_UPLOAD / 1e6} MB.`);
   }
   const response = await request(address(path), { method: "POST", body, headers: { "x-deixis": "1" } });
+  const slow = setTimeout(() => ($("slow").hidden = false), SLOW_MILLISECONDS);
+  try {
+    for await (const event of events(response)) {
+      if (event.error) throw new Error(event.error);
+      onEvent(event);
+    }
+  } finally {
+    clearTimeout(slow);
+    $("slow").hidden = true;
+  }
+}
+
+async function* events(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (;;) {
@@ -44,9 +62,6 @@ export async function act(path, fields, onEvent = () => {}) {
     if (done) return;
     const lines = (unfinished + value).split("\n");
     unfinished = lines.pop();
-    for (const event of lines.map((line) => JSON.parse(line))) {
-      if (event.error) throw new Error(event.error);
-      onEvent(event);
-    }
+    yield* lines.map((line) => JSON.parse(line));
   }
 }
