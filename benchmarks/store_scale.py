@@ -12,6 +12,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from pathlib import Path
 import numpy as np
 
 from deixis.core.post import CATEGORIES, Label, Post
+from deixis.memory.post_files import PostFile
+from deixis.memory.search import Search
 from deixis.memory.sql import SqlStore
 from deixis.memory.store import Filter
 from deixis.models.hashed import HashedEmbedder
@@ -86,8 +89,6 @@ def query_times(stores: list[SqlStore], queries: int) -> dict[str, dict[str, obj
 
 def recall(store: SqlStore, queries: int) -> float:
     """The share of the ten truly nearest texts that a search returns, ranked by vectors alone."""
-    from deixis.memory.search import Search
-
     random, shares = np.random.default_rng(2), []
     search = Search(store._record, store._index, store._embedders, Filter())
     for _ in range(queries):
@@ -97,11 +98,35 @@ def recall(store: SqlStore, queries: int) -> float:
     return float(np.mean(shares))
 
 
+def real_import(file: Path, count: int) -> dict[str, float]:
+    """Milliseconds of wall time to import a text, and a picture, with the default embedders."""
+    read = PostFile(file).read()
+    kinds = {
+        "text": [replace(post, images=()) for post in read if post.text][: 10 * count + 1],
+        "picture": [replace(post, id="", text="") for post in read if post.images][: count + 1],
+    }
+    results = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        store = SqlStore(folder=Path(scratch))
+        for kind, (first, *rest) in kinds.items():
+            store.add([first])  # Loads the model.
+            start = time.perf_counter()
+            store.add(rest)
+            results[f"ms_per_{kind}"] = (time.perf_counter() - start) * 1000 / len(rest)
+            results[f"{kind}s"] = len(rest)
+            results[f"peak_megabytes_after_{kind}s"] = megabytes_at_peak()
+    return results
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", type=int, default=10_000, help="The large store has ten times.")
     parser.add_argument("--queries", type=int, default=100)
+    parser.add_argument("--real", type=Path, help="Time the default embedders on these posts.")
     arguments = parser.parse_args()
+    if arguments.real:
+        print(json.dumps(real_import(arguments.real, 64), indent=1))
+        return
     step = arguments.small
     with tempfile.TemporaryDirectory() as scratch:
         small, large = Path(scratch, "small"), Path(scratch, "large")

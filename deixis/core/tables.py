@@ -21,7 +21,8 @@ HEADER_WITHIN = 50
 """How many rows of titles and notes may stand above the header."""
 
 SEPARATORS = ",\t;|"
-PLACEHOLDERS = frozenset({"", "-", "nan", "nat", "null", "none", "n/a", "#n/a", "<na>", "\\n"})
+# Nan and Nat are names, so letter case counts in those two.
+PLACEHOLDER = re.compile(r"nan|NaN|NAN|NaT|\\N|-|(?i:null|none|#?n/a|<na>)")
 FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 
 OnError = Callable[[UserError], None]
@@ -52,7 +53,7 @@ class Row:
     def given(self, name: str) -> str:
         """Like `text`, but what programs write for a missing value (nan, NULL, n/a) is empty."""
         text = self.text(name)
-        return "" if text.lower() in PLACEHOLDERS else text
+        return "" if PLACEHOLDER.fullmatch(text) else text
 
     def id(self, name: str) -> str:
         """An identifier, digit for digit. One that a spreadsheet has rounded is an error."""
@@ -83,7 +84,7 @@ def as_text(value: Any) -> str:
         value = int(value)
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
     text = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
-    return unicodedata.normalize("NFC", text).strip()
+    return unicodedata.normalize("NFC", text.replace("\xa0", " ")).strip()
 
 
 def _listed(text: str) -> list[Any] | None:
@@ -131,12 +132,12 @@ class _Wanted:
         found = self.find(header)
         shown = ", ".join(name[:40] for name in header[:30] if name) or "none"
         for name, column in self.mapping.items():
-            if name not in found:
+            if column and name not in found:
                 return f'no column is named "{column}". Its columns: {shown}'
         for group in self.required:
             if not found.keys() & set(group):
-                usual = " or ".join(f'"{name}"' for name in self.names(group[0])[:3])
-                return f"no {' or '.join(group)} column: name one {usual}. Its columns: {shown}"
+                names = " or ".join(group)
+                return f'no {names} column: name one "{group[0]}". Its columns: {shown}'
         return None
 
     def fit(self, row: Cells) -> tuple[bool, int, bool]:
@@ -157,8 +158,8 @@ def read_table(
     `columns` gives each wanted column's other usual names, best first; the wanted name itself
     comes first unless it is listed. In JSON, `a.b` names a key inside an object. `required`
     lists the columns that must be there, a tuple standing for any one of its names. `mapping` is
-    the user's own `{wanted name: the file's name}`. A row that cannot be read goes to `on_error`,
-    and by default ends the reading. A fault of the whole file always does.
+    the user's own `{wanted name: the file's name}`, in which "" reads no column. A row that cannot
+    be read goes to `on_error`, and by default ends the reading, as a fault of the whole file does.
     """
     path = Path(path)
     for name in (mapping or {}).keys() - columns.keys():
@@ -257,7 +258,7 @@ def _is_furniture(row: list[Any], header: list[str]) -> bool:
 
 
 def _objects(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
-    empty, unmapped, names = True, set(wanted.mapping), list[str]()
+    empty, unmapped, names = True, {k for k, v in wanted.mapping.items() if v}, list[str]()
     for line, value in cells.records(path):
         empty = False
         for record in _unwrapped(value, wanted):

@@ -68,7 +68,7 @@ class Probe:
     vector: Vectors
 
     def matches(self, other: Vectors) -> bool:
-        return other.shape == self.vector.shape and np.linalg.norm(other - self.vector) < 0.12
+        return other.shape == self.vector.shape and bool(np.linalg.norm(other - self.vector) < 0.12)
 
 
 @dataclass

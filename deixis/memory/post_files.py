@@ -22,9 +22,9 @@ def _names(names: str) -> list[str]:
 COLUMNS = {
     "id": _names("tweet_id post_id status_id message_id id_str id report_id msg_id"),
     "author": _names(
-        "author.username author.handle author.name author.id author user.screen_name "
-        "user.username username screen_name handle user.id_str user.id user.name user "
-        "account.acct account.username account sender posted_by poster reporter from_user from by"
+        "author.username author.handle author.screen_name author.name author user.screen_name "
+        "user.username username screen_name handle user author_id user_id account.acct "
+        "account.username account sender posted_by poster reporter from_user from by name"
     ),
     "time": _names(
         "created_at timestamp datetime posted_at published_at created_utc created_time "
@@ -125,6 +125,19 @@ class PostFile:
                 self._report(id_taken(post))
         return list(posts.values())
 
+    def unread(self) -> str | None:
+        """A hint, if the file has no known author or time column but has other columns."""
+        row = next(self._rows(on_error=lambda error: None), None)
+        if row is None or not row.extra or "image_id" in row.extra:
+            return None
+        known = {"time" if name == "date" else name for name in row.cells}
+        if not (lacking := [name for name in ("author", "time") if name not in known]):
+            return None
+        return (
+            f"{row.path} has no known {' or '.join(lacking)} column. If it is one of "
+            f"{', '.join(list(row.extra)[:20])}, run again with --column {lacking[0]}=NAME."
+        )
+
     def _report(self, error: UserError) -> None:
         if not self.on_error:
             raise error
@@ -141,6 +154,8 @@ class PostFile:
             yield from read_table(file, COLUMNS, [("text", "images")], self.mapping, on_error)
 
     def _post(self, row: Row) -> Post:
+        if isinstance(account := row.cells.get("author"), dict):
+            row.cells["author"] = account.get("id_str") or account.get("id")
         id, text = row.id("id"), row.text("text")
         author, time, event = row.id("author"), self._time(row), row.given("event")
         if "image_id" in row.extra and not author and (known := self._crisismmd_authors.get(id)):
@@ -155,7 +170,7 @@ class PostFile:
                 problems.append(f"the picture {name[:200]} is a link, and no link is fetched")
             else:
                 problems.append(f"there is no picture file {name[:200]}")
-        if text.lower() in ("nan", "null"):
+        if text in ("nan", "NaN", "NULL"):
             text = ""
         if not text and not images:
             raise row.error(problems[0] if problems else "it has neither text nor a picture")

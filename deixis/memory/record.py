@@ -197,7 +197,8 @@ class Record:
         key = posts.c[f"{by}_key" if by in ("author", "event") else by]
         query = select(func.min(posts.c[by]), func.count()).where(*conditions(where)).group_by(key)
         with self.reading() as db:
-            return dict(sorted(map(tuple, db.execute(query)), key=lambda row: (-row[1], row[0])))
+            rows = sorted(db.execute(query), key=lambda row: (-row[1], row[0]))
+        return {row[0]: row[1] for row in rows}
 
     def stats(self) -> dict[str, int]:
         def distinct(column: Any) -> Any:

@@ -74,3 +74,12 @@ def test_a_password_in_the_config_is_refused_and_not_repeated(cli):
     refusal = cli("memory", "stats", "--set", url, code=2).stderr
     assert "PGPASSWORD" in refusal
     assert "hunter2" not in refusal
+
+
+def test_an_unknown_author_column_is_pointed_out_and_clashing_ids_can_be_dropped(memory, tmp_path):
+    (tmp_path / "more.csv").write_text("id,wer,text\n2,Nan,Boats wanted")
+    clash = memory("add", tmp_path / "more.csv", code=2).stderr
+    assert "--column author=NAME" in clash
+    assert "already has the id" in clash
+    memory("add", tmp_path / "more.csv", "--column", "id=", "--column", "author=wer")
+    assert memory("history", "nan", "--json").lines[0]["text"] == "Boats wanted"

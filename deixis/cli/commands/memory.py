@@ -81,6 +81,7 @@ def add(
     """Import CSV, TSV, JSONL, JSON or Excel files, or a CrisisMMD folder.
 
     Bad rows are reported by line, and the good ones are kept. Importing twice adds nothing.
+    Where each file numbers its posts from 1, pass `--column id=` to make ids from their content.
     """
     from dataclasses import replace
 
@@ -106,7 +107,10 @@ def add(
             while errors:
                 report(errors.pop(0))
 
-    read = (post for path in posts for post in PostFile(path, mapping, day_first, skip, warn))
+    files = [PostFile(path, mapping, day_first, skip, warn) for path in posts]
+    for hint in filter(None, (file.unread() for file in files)):
+        _note(hint)
+    read = (post for file in files for post in file)
     with progress(None, "Stored") as bar:
         named = (replace(post, event=event) if event and not post.event else post for post in read)
         total = store.add(named, executor, acknowledge)
@@ -184,6 +188,11 @@ def forget(options: Options, author: str) -> None:
     count = len(store.forget(author))
     said = f"Posts erased: {count:,}." if count else f'The store has no post by "{author}".'
     options.emit({"forgotten": count}, said)
+    if count and getattr(store, "chroma", None):
+        _note(
+            "A Chroma server leaves deleted vectors on its disk: stop it, empty its folder and "
+            "start it again. The index rebuilds itself."
+        )
 
 
 @command.command()

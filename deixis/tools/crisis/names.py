@@ -63,7 +63,7 @@ def category_pattern(category: str, loosely: bool = False) -> str:
     """Matches a category's own name, however it is spaced, and what else people call it."""
     own = r"[\W_]+".join(map(re.escape, re.findall(r"[^\W_]+", category) or [category]))
     return "|".join(
-        filter(None, [f"{own}s?", NAMES.get(category), loosely and PARTS.get(category)])
+        filter(None, [f"{own}s?", NAMES.get(category), PARTS.get(category) if loosely else None])
     )
 
 
