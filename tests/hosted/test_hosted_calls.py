@@ -258,6 +258,7 @@ def test_votes_are_counted(server, build, provider):
 
 
 def test_a_model_that_cannot_rate_is_polled(server, build):
+    server.script.extend([None, Said("Hens are birds that", ending="length")])
     server.otherwise = lambda _: Said("Answer: C")
     scores = build("compatible").score_letters(QUESTION, 3)[0]
     assert (scores.basis, scores.probabilities.tolist()) == ("votes", [0, 0, 1])

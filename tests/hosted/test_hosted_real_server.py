@@ -11,7 +11,6 @@ from PIL import Image
 
 import deixis
 from deixis.core.usage import metered
-from deixis.models.hardware import pick_device, pick_dtype
 from deixis.models.hub import snapshot
 from tests.hosted.inputs import CATALOGUE
 from tests.servers import free_port, running
@@ -28,16 +27,17 @@ def served(small_model, tmp_path_factory):
             (folder / file.name).write_text(json.dumps(settings))
         else:
             (folder / file.name).symlink_to(file)
-    port, dtype = free_port(), str(pick_dtype(pick_device("cpu"))).removeprefix("torch.")
+    port = free_port()
     command = [sys.executable, "-m", "transformers.cli.transformers", "serve", str(folder)]
-    command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", dtype]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
 
     def ready():
         socket.create_connection(("127.0.0.1", port)).close()
 
     with running(command, ready, signal.SIGTERM, env=os.environ | {"HF_HUB_OFFLINE": "1"}):
         url = f"http://127.0.0.1:{port}/v1"
-        yield {"use": "openai", "name": str(folder), "base_url": url, "votes": 1}
+        brief = {"votes": 1, "options": {"max_tokens": 16}, "retries": 0}
+        yield {"use": "openai", "name": str(folder), "base_url": url, **brief}
 
 
 @pytest.fixture(autouse=True)
@@ -48,15 +48,14 @@ def no_key(monkeypatch):
 def test_choose_eliminates_by_votes_and_follows_the_picture(served):
     graph = deixis.load("choose", model=served, eliminator="lowest")
     question = {"question": "What colour is this?", "options": ["green", "red", "blue"]}
-    decision = graph.invoke({**question, "image": Image.new("RGB", (64, 64), "blue")})["decision"]
+    decision = graph.invoke({**question, "image": Image.new("RGB", (256, 256), "blue")})["decision"]
     assert (decision.answer, decision.basis) == ("blue", "votes"), decision.detail
     assert [step.name for step in decision.trace] == ["score", "eliminate", "repredict"]
     assert decision.usage.input_tokens > 128
 
 
 def test_a_chat_works_though_the_model_calls_no_tools(served):
-    model = {**served, "options": {"max_tokens": 16}}
-    chat = deixis.chat("shopping", model=model, catalogue=CATALOGUE)
+    chat = deixis.chat("shopping", model=served, catalogue=CATALOGUE)
     with metered() as usage:
         assert chat.send("How much is the jacket?").asks
     assert usage.output_tokens > 0

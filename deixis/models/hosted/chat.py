@@ -220,9 +220,9 @@ class ChatModel(Model):
             schema = self.structure(letters.ratings_schema(count))
             reply = ask(letters.ratings_request(count), *schema, *self.sampling(0, 0))
             weights = None if cut_off(reply) else letters.from_ratings(reply.text, count)
-            # A small model answers the question whatever it is asked, and can only be polled.
+            # A small model writes prose whatever it is asked, and can only be polled.
             polled = self.scoring == "auto" and reply.text and "{" not in reply.text
-            if not polled or cut_off(reply):
+            if not polled:
                 return scores(weights, "ratings", reply)
         replies = self._each(lambda seed: ask(letter, *self.sampling(1, seed)), range(self.votes))
         texts = ["" if cut_off(reply) else reply.text for reply in replies]
