@@ -114,7 +114,6 @@ def real_import(file: Path, count: int) -> dict[str, float]:
             store.add(rest)
             results[f"ms_per_{kind}"] = (time.perf_counter() - start) * 1000 / len(rest)
             results[f"{kind}s"] = len(rest)
-            results[f"peak_megabytes_after_{kind}s"] = megabytes_at_peak()
     return results
 
 

@@ -1,5 +1,6 @@
 """The built-in store: a SQL record, and a Chroma index that is built from it."""
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
@@ -167,6 +168,12 @@ class SqlStore(Store):
             raise UserError("A private store's name is letters and digits.")
         return self.replaced(folder=self._folder / "private" / name, url=None, chroma=None)
 
+    def drop_private(self, name: str) -> None:
+        store = self.private(name)
+        store.close()
+        if store._folder.exists():
+            shutil.rmtree(store._folder)
+
     def _private_stores(self) -> Iterator["SqlStore"]:
         for record in sorted(self._folder.glob("private/*/posts.sqlite")):
             with closing(self.private(record.parent.name)) as store:
@@ -183,7 +190,6 @@ class SqlStore(Store):
         return self.count()
 
     def close(self) -> None:
-        """Free the connections and the index's memory. The next use opens them again."""
         self._index.close()
         if record := vars(self).pop("_record", None):
             record.engine.dispose()

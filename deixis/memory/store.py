@@ -138,6 +138,12 @@ class Store(Plugin):
         """A separate store for one visitor's uploads. `forget` and `corrections` here cover it."""
         raise SetupError(f'The store "{self.spec()["use"]}" cannot keep private uploads.')
 
+    def drop_private(self, name: str) -> None:
+        """Delete a private store, if there is one of that name."""
+
+    def close(self) -> None:
+        """Free connections and memory. The next use opens them again."""
+
     def correct(self, id: str, category: str, informative: bool | None = None) -> Post:
         """Keep a person's label for a post. `informative` follows the category unless given."""
         if not self.get([id]):

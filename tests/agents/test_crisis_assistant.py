@@ -72,6 +72,9 @@ READINGS = {
     "how many posts mention tents": ("count", {"topic": "tent", "verbatim": True}),
     "number of posts per category for Alder": ("count", {"event": FLOOD, "by": "category"}),
     "Can you summarize the flood for me?": ("summarise", {"event": FLOOD}),
+    "how many flood posts are there?": ("count", {"event": FLOOD}),
+    "summarise damage by event": ("summarise", {"category": DAMAGE, "by": "event"}),
+    "damage reports not from the flood": ("", {}),
     "Bridge down on Route 9": ("triage", {"text": "Bridge down on Route 9"}),
     "Is this informative? Send boats": ("triage", {"text": "Send boats"}),
     'triage this from @bo: "Roof is gone"': ("triage", {"text": "Roof is gone", "author": "bo"}),
@@ -90,6 +93,28 @@ READINGS = {
 @pytest.mark.parametrize("message", READINGS)
 def test_a_message_is_read_as(agent, message):
     assert plan(agent, message) == [READINGS[message]]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "posts that are not informative",
+        "which one is damage",
+        "which of those are rescue",
+        "the one that is spam",
+        "only those that are damage",
+        "how many of them are spam",
+        "so it is damage?",
+        "check if it is spam",
+        "the second one should be rescue, right?",
+        "The bridge is damaged",
+        "He is missing",
+        "Mark Jones is trapped",
+        "Update: the one road in is damaged",
+    ],
+)
+def test_a_question_or_a_report_is_never_a_correction(agent, message):
+    assert "correct" not in [request[0] for request in plan(agent, message)]
 
 
 def test_counts_are_the_stores_and_follow_ups_keep_their_conditions(chat):
@@ -145,6 +170,14 @@ def test_more_goes_on_without_repeating(chat):
     first, second = ids(chat.send("show damage reports")), ids(chat.send("more"))
     assert (len(first), len(second), set(first) & set(second)) == (5, 3, set())
     assert ids(chat.send("number 7")) == second[1:2]
+
+
+def test_a_number_that_is_both_a_place_and_an_id_is_asked_about(own):
+    own.agent.store.add([Post(id="2", text="two"), Post(id="9", text="nine")])
+    own.send("damage in the earthquake")
+    assert ids(own.send("mark 2 as spam")) == ["28", "2"]
+    assert ids(own.send("show post 2")) == ["2"]
+    assert ids(own.send("show 9")) == ["9"]
 
 
 def test_a_correction_is_stored_for_training_and_can_be_moved_or_undone(own):

@@ -1,6 +1,7 @@
 """What only the store in a folder has to survive, and the store with real embedders."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 from PIL import Image
@@ -57,3 +58,12 @@ def test_real_embedders_find_meanings_and_pictures():
     assert [store.search(words)[0].post.id for words in asked] == ["power", "food", "blue"]
     assert store.search(picture=Image.new("RGB", (90, 60), "darkred"))[0].post.id == "red"
     store.close()
+
+
+def test_a_dropped_private_store_starts_empty_under_the_same_name(store):
+    for text in ("roof gone", "road open"):
+        with closing(store.private("abc")) as private:
+            private.add([Post(id="1", text=text)])
+            assert [hit.post.text for hit in private.search("roof")] == [text]
+        store.drop_private("abc")
+    store.drop_private("abc")

@@ -81,9 +81,8 @@ def purpose(text: str) -> Purpose:
         found = find(rf"\b{_EACH} (?:{nouns})\b(?! @?\w*[\d_])", text)
         if found := found or (find(_WHO_POSTS, text) if facet == "author" else None):
             rest = without(f"{_OF_A_BREAKDOWN}|{_SUMMARY}", cut(found), " ")
-            if summary and facet == "category":
-                return Purpose("summarise", {}, rest)
-            return Purpose("count", {"by": facet}, rest)
+            tool = "summarise" if summary and facet != "author" else "count"
+            return Purpose(tool, {"by": facet}, rest)
     if found := find(r"\b(?:break(?: it| them| that)? ?down|stats|statistics)\b", text):
         return Purpose("count", {"by": "category"}, cut(found))
     if found := find(r"\b(?:how many|^count|number of|^total|tally|how much data)\b", text):
@@ -129,6 +128,12 @@ def continuation(text: str, desk: Desk) -> Request | None:
 
 def about_many(text: str, follows: bool, desk: Desk) -> list[Request]:
     """`follows` says that the message opened like "and ..." or "what about ..."."""
+    facet = f"(?:{'|'.join(_FACETS.values())})"
+    if both := whole(
+        rf"(.*\b(?:by|per) )({facet}) and (?:by |per )?({facet})((?!.* and ).*)", text
+    ):
+        texts = [f"{both[1]}{each}{both[4]}" for each in (both[2], both[3])]
+        return [request for each in texts for request in about_many(each, follows, desk)]
     tool, arguments, rest = purpose(text)
     last, carried = _last(desk)
     narrows = bool(find(rf"{THOSE}|^(?:only|just) ", text))

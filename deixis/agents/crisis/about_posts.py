@@ -22,9 +22,12 @@ from deixis.tools.crisis.referring import (
     places,
     possible_ids,
 )
-from deixis.tools.words import plain_words, word_set
+from deixis.tools.words import plain_words
 
-_PRONOUNS = word_set("it this that one they them those these both")
+_PRONOUN = (
+    r"(?:(?:all|both|each)(?: of)? )?"
+    rf"(?:it|this|that|they|them|those|these|both)(?: one| two| three| {POSTS})?(?: all| both)?"
+)
 _X = r"(?P<phrase>.+?)"
 _SHOW = r"(?:(?:show|list|get|see|give|find|tell|search|for|me|all|any|is|are|there) )*"
 _HISTORY = [
@@ -102,7 +105,7 @@ def points_at_posts(phrase: str, desk: Desk) -> bool:
         return True
     named = not (POST_NOUNS | PICTURE_NOUNS | {"one"}).isdisjoint(words)
     definite = whole(r"(?:the|that|this|my|@?\w+'s)(?: [@#]?[\w'-]+){1,12}", phrase)
-    return bool(named and definite) or not (description(phrase) or _PRONOUNS.isdisjoint(words))
+    return bool((named and definite) or whole(_PRONOUN, phrase))
 
 
 def refers(phrase: str, desk: Desk) -> bool:
@@ -160,6 +163,7 @@ def _post_phrase(found: re.Match[str], aspect: str, desk: Desk) -> str | None:
         latest = find(
             r"(?:latest|newest|recent|oldest|earliest|'s first|'s last)\b(?!.*one)", phrase
         )
+        latest = latest or find(rf"(?:first|last) {POSTS} (?:by|from|about|in) ", phrase)
         no_list = places(phrase) and not desk.numbers and find(rf"[a-z] (?:\d+ )?{POSTS}$", phrase)
         many = find(THOSE, phrase) and (description(phrase) or find("^summ", text))
         if latest or no_list or many:

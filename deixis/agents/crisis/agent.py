@@ -132,7 +132,7 @@ class CrisisAssistant(Agent):
         recent = list(dict.fromkeys(touched))[:RECALLED_POSTS]
         discussed = dict.fromkeys([*focus, *numbers.values(), *recent, *desk.pasted_ids[-5:]])
         named = desk.get(referring.possible_ids(phrase))
-        found = {post.id: post for post in (*named, *desk.get(discussed))}
+        found = {post.id: post for post in (*named, *desk.get([*discussed, phrase]))}
         words = referring.description(phrase)
         if words and not (named or turn.options or referring.places(phrase)):
             for hit in desk.related(" ".join(words), EVERYTHING, overview.PAGE):

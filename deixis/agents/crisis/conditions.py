@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from deixis.agents.crisis.phrasing import NUMBER, PICTURES, POSTS, WROTE, cut, find, without
+from deixis.core.errors import UserError
 from deixis.core.post import author_key
 from deixis.core.tables import column_key
 from deixis.core.times import parse_time
@@ -53,6 +54,8 @@ _DATE = (
 _MOMENT = rf"(?:(?:{_DATE})(?:(?:T|,? (?:at )?)(?:{_CLOCK})(?:z| utc)?)?|{_CLOCK})"
 # Words in events' names that a message may use for something else.
 _EVERYDAY = word_set("river port city county valley lake bay coast north south east west new")
+# Before the gap that a condition leaves.
+_EXCLUSION = r"(?:\bnot|n't|\bexcept|\bexcluding|\bother than)(?: (?:from|in|by|about|for))? +, "
 _UNITS = {"min": 1 / 60, "minute": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720}
 
 
@@ -69,6 +72,8 @@ class Conditions:
         self._events()
         self._flags()
         self._categories(counting)
+        if find(_EXCLUSION, self.rest):
+            raise UserError("I can't leave posts out. Ask for the ones that you do want.")
 
     @property
     def topic(self) -> str:
@@ -200,7 +205,7 @@ class Conditions:
         for event in sorted(named, key=len, reverse=True):
             whole = r"[\W_]*".join(map(re.escape, column_key(event)))
             own, kinds = named[event]
-            if whole and (own or not kinds):
+            if whole and (own or len(kinds) != len(plain_words(event))):
                 self._take_each(rf"\b{whole}s?\b", "event", event)
         hazard, place = rf"(?:{'|'.join(HAZARDS)})s?", rf"(?:{'|'.join(_EVERYDAY)})"
         for word in dict.fromkeys(word for own, _ in named.values() for word in sorted(own)):
@@ -214,10 +219,10 @@ class Conditions:
                 partial(_fitting, named, word),
             )
         if "event" not in self.alternatives:
-            cue = r"(?:the|in|from|during|for|summari[sz]e|and|many)"
-            end = rf"(?= *(?:[,?.!]|$|(?:{POSTS}|situation|event|and|by|so|since|vs)\b))"
+            cue = rf"(?:\b(?:the|in|from|during|for|and) |^[ ,]*(?=\w+ {POSTS}))"
+            end = rf"(?= *(?:[,?.!]|$|(?:{POSTS}|situation|event|and|by|so|since|vs|that|with)\b))"
             self._take_each(
-                rf"\b{cue} {hazard}\b{end}",
+                rf"{cue}{hazard}\b{end}",
                 "event",
                 partial(_fitting, named, ""),
             )

@@ -3,7 +3,7 @@
 import re
 
 from deixis.agents.crisis.about_posts import points_at_posts
-from deixis.agents.crisis.phrasing import POLITE, find, whole, without
+from deixis.agents.crisis.phrasing import POLITE, find, is_request, whole, without
 from deixis.graphs.turn import Request
 from deixis.tools.crisis.desk import Desk
 from deixis.tools.crisis.names import category_in
@@ -26,6 +26,8 @@ _WRONG = r"wrong|incorrect|not right|mis(?:labell?ed|classified)|(?:labell?ed|cl
 
 def corrections(message: str, desk: Desk) -> list[Request]:
     """The corrections that a message consists of, or none if it holds anything else."""
+    if message.endswith("?") and not find(rf"^{POLITE}{_VERB} ", message):
+        return []
     message = message.rstrip(".!? ")
     for gap in (r"(?!)", rf"[;.] +|,? and (?:then )?(?={_VERB} )", r",? and |, "):
         found = [_correction(clause, desk) for clause in re.split(f"(?i){gap}", message)]
@@ -59,6 +61,9 @@ def _correction(clause: str, desk: Desk) -> Request | None:
 def _stated(found: re.Match[str], desk: Desk) -> Request | None:
     """Read "X is Y". "The bridge is damaged" is a report, so X must plainly be a reference."""
     phrase, label = found["phrase"].strip() or "it", found["label"]
+    # "Which one is spam" and "the posts that are spam" ask for posts, and state nothing.
+    if is_request(phrase) or find(r"\b(?:which|who|if|whether)\b|\w that$", phrase):
+        return None
     plain = points_at_posts(phrase, desk)
     firm = bool(found["firm"] and find(r"^(?:the|that|this) [\w' ]+$", phrase))
     category = _category(label, desk, loosely=plain or firm)

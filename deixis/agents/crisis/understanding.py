@@ -116,7 +116,8 @@ def _category_given(turn: Turn, desk: Desk) -> list[Request]:
 
 def _clause(clause: str, turn: Turn, desk: Desk) -> list[Request]:
     clause = clause.strip(" .!?,") or "?"
-    text = without(rf"^{POLITE}(?:no,? (?=the|i ))?|,? (?:please|thanks|for me)$", clause) or clause
+    opening = rf"^{POLITE}(?:no,? (?=the|i )|tell me (?=wh))?"
+    text = without(rf"{opening}|,? (?:please|thanks|for me)$", clause) or clause
     for heard, reply in _SMALL_TALK.items():
         if whole(heard, text) or whole(heard, clause):
             return [Request(says=reply)]
@@ -129,7 +130,9 @@ def _clause(clause: str, turn: Turn, desk: Desk) -> list[Request]:
         if request.arguments.get("aspect") != "all":
             return [request]
         return [] if turn.options else [_repeated(request, follows, turn)]
-    if not (follows or purpose(text).tool or is_request(clause)):
+    # A headline may hold "new" or "situation" anywhere, but a request names its purpose early.
+    early = text if len(text.split()) < 8 else " ".join(text.split()[:3])
+    if not (follows or purpose(early).tool or is_request(clause)):
         captions = desk.memory.get("attached") and not turn.message.endswith("?")
         if turn.options and _describes_an_option(text, turn, desk):
             return []

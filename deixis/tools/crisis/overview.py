@@ -143,19 +143,23 @@ class Count(DeskTool):
         return Answer("\n".join([*lines, *notes]), ids)
 
 
+class Summary(Selection):
+    by: Literal["category", "event"] | None = Field(default=None, description="Its headings.")
+
+
 class Summarise(DeskTool):
     """Summarise posts by category and event, quoting the most repeated reports."""
 
-    Arguments: ClassVar[type[BaseModel]] = Selection
+    Arguments: ClassVar[type[BaseModel]] = Summary
 
-    def answer(self, desk: Desk, asked: Selection, posts: list[Post], call: Call) -> Answer:
+    def answer(self, desk: Desk, asked: Summary, posts: list[Post], call: Call) -> Answer:
         asked = _recalled(desk, "summarise", asked)
         where, notes = desk.narrowed(asked)
         if not (total := desk.store.count(where)):
             return nothing(desk, asked, notes)
         notes += [] if asked.needs_labels else desk.label_all(where)
         events = desk.store.counts("event", where)
-        by: Facet = "event" if asked.category and len(events) > 1 else "category"
+        by: Facet = asked.by or ("event" if asked.category and len(events) > 1 else "category")
         lines = [f"{counted(total)}{asked.described()}{_span(desk, where)}."]
         if by == "category" and len(events) > 1:
             each = [f"{_named('event', name)} ({count:,})" for name, count in events.items()]
@@ -170,7 +174,8 @@ class Summarise(DeskTool):
             shown = PAGE if len(values) == 1 else 1 if noise else 2
             for hit in _telling(desk, _with(where, by, value))[:shown]:
                 ids.append(hit.post.id)
-                lines.append(f"  {len(ids)}. {cited(_bare(hit.post), len(hit.duplicates))}")
+                post = _bare(hit.post) if by == "category" or asked.category else hit.post
+                lines.append(f"  {len(ids)}. {cited(post, len(hit.duplicates))}")
         doubtful = replace(where, status="unsure")
         if not asked.unsure and (unsure := desk.store.count(doubtful)):
             some = cite(post.id for post in desk.store.posts(doubtful, EXAMPLES))
@@ -200,9 +205,13 @@ def _span(desk: Desk, where: Filter) -> str:
 
 
 def _telling(desk: Desk, where: Filter) -> list[Hit]:
-    """Reports with their repeats: sure before unsure, then the most repeated, then the newest."""
-    hits = map(as_hit, groups(list(desk.store.posts(where, SAMPLE)), SAMPLE))
-    return sorted(hits, key=lambda hit: (_is_unsure(hit.post), -len(hit.duplicates)))
+    """Reports with their repeats: the informative and sure first, then the most repeated."""
+
+    def rank(hit: Hit) -> tuple[bool, bool, int]:
+        noise = hit.post.label is not None and hit.post.label.informative is False
+        return noise, _is_unsure(hit.post), -len(hit.duplicates)
+
+    return sorted(map(as_hit, groups(list(desk.store.posts(where, SAMPLE)), SAMPLE)), key=rank)
 
 
 def _is_unsure(post: Post) -> bool:

@@ -149,6 +149,8 @@ class PostScorer(Scorer[PostReference]):
             if len(at) == 1 and 0 < at[0] <= len(page) > 1 and not re.search(r"\d\b", phrase):
                 # On a list's second page, "the first one" could be either page's.
                 ids += [page[at[0] - 1]] if page[-1] == reference.numbers.get(last) else []
+            if phrase.isdigit():  # Where posts are numbered from 1, "4" may also be an id.
+                return among([*ids, phrase])
             return among(ids) if all(id in posts for id in ids) else []
         if re.search(r"\[.+\]|\d{6}|(?i:\b(?:post|id|tweet) #?\S*\d)", phrase):
             return []  # An id that is not there must not be taken for a description.
