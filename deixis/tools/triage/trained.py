@@ -70,7 +70,7 @@ class TrainedClassifier(Classifier):
         if shortened:
             unguarded = self._weigh(self._read(whole), picture)[0]
             if not _dismisses(unguarded):
-                doubts += [unguarded.argmax(), probabilities.argmax()]
+                doubts.append(unguarded.argmax())
                 # With no picture for it to describe, the "aside" is likely the report itself.
                 if picture is None and _dismisses(probabilities):
                     probabilities = unguarded
