@@ -12,7 +12,7 @@ from deixis.core.decision import Box
 from deixis.core.errors import UserError
 from deixis.core.reference import Id
 from deixis.core.scene import SceneObject
-from deixis.core.tables import PLACEHOLDERS, Row, as_text, column_key, read_table
+from deixis.core.tables import PLACEHOLDER, Row, as_text, column_key, read_table
 from deixis.tools.referring import kinds
 from deixis.tools.referring.wording import colour_words, head_noun
 from deixis.tools.shop import money
@@ -94,7 +94,7 @@ def usual_names(cells: Mapping[str, Any]) -> dict[str, Any]:
             renamed[min(names, key=lambda name: keys[name] != usual)] = usual
     attributes = {}
     for name, cell in cells.items():
-        if cell in ([], {}) or as_text(cell).lower() in PLACEHOLDERS:
+        if cell in ([], {}) or PLACEHOLDER.fullmatch(as_text(cell)):
             continue
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_]+", " ", name).strip().lower()
         attributes[renamed.get(name, spaced)] = cell
