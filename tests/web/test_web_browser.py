@@ -1,6 +1,7 @@
 """The pages in a real Chromium. Every test also fails on a script error or an outside request."""
 
 import os
+import re
 import shutil
 from threading import Event
 from urllib.parse import urlsplit
@@ -200,9 +201,26 @@ def test_the_crisis_desk_from_a_dropped_file_to_the_export(visit, url):
     expect(posts.locator(".text")).to_have_text(["Lovely football today"])
 
 
+def test_the_demo_desk_fills_itself_and_a_click_picks_an_author(visit, url):
+    page = visit(f"{url}/crisis")
+    page.get_by_role("link", name="Try the demo posts").click()
+    expect(page.locator("#job-text")).to_contain_text("Triaged")
+    page.get_by_role("button", name="Which posts report damage?").click()
+    send(page, "Show that author's history")
+    expect(reply(page)).to_contain_text("Which author do you mean?")
+    author = re.search(r"^2\. .*?(@\w+)", reply(page).inner_text(), re.MULTILINE)[1]
+    page.locator(".option").nth(1).click()
+    expect(reply(page).locator("p").first).to_contain_text(author)
+    page.get_by_role("button", name="Clear").click()
+    expect(page.get_by_text("Drop a file of posts here")).to_be_visible()
+
+
 def test_ask_draws_each_step_and_says_whether_the_answer_flips(visit, url):
     page = visit(f"{url}/ask")
+    page.locator("#question").get_by_role("button", name="Try an example").click()
+    expect(page.locator("#answer tbody th")).to_contain_text(["red", "yellow"])
     page.locator("#question").get_by_label("Picture").set_input_files(file("a.png", mugs("red")))
+    page.get_by_label("Options").fill("")
     page.get_by_label("Question").fill("Which animal?")
     page.get_by_role("button", name="Answer").click()
     expect(page.get_by_role("alert")).to_have_text("Give at least two options, one on each line.")
