@@ -38,7 +38,7 @@ class WordScorer(Scorer[SceneReference]):
             if not f" {lead}".endswith((" not ", " except ")):
                 scores = np.maximum(scores, found)
             elif len(sentence.phrases) == 1:
-                scores = 0.75 * (found < 0.5)
+                scores = np.where(found < 0.5, 0.75, 0.0)
         return Scores(scores, basis="rules", source="words")
 
 

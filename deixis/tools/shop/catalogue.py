@@ -94,7 +94,7 @@ def usual_names(cells: Mapping[str, Any]) -> dict[str, Any]:
             renamed[min(names, key=lambda name: keys[name] != usual)] = usual
     attributes = {}
     for name, cell in cells.items():
-        if cell in ([], {}) or PLACEHOLDER.fullmatch(as_text(cell)):
+        if as_text(cell) in ("", "[]", "{}") or PLACEHOLDER.fullmatch(as_text(cell)):
             continue
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_]+", " ", name).strip().lower()
         attributes[renamed.get(name, spaced)] = cell

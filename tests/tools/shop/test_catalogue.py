@@ -65,6 +65,11 @@ def test_a_doubtful_row_is_named(read, rows, complaint):
         read(f"id,name,price,box\n{rows}\n")
 
 
+def test_an_empty_cell_is_no_attribute_and_a_price_in_words_is_kept(read):
+    (item,) = read("id,name,price,brand,rating,sizes,stock\n1,hat,on request,,n/a,[],3.0\n")
+    assert item.attributes == {"name": "hat", "price": "on request", "stock": "3"}
+
+
 def test_locate_wholly_decides_which_pictures_are_opened(read, tmp_path):
     text = "id,name,image\n1,hat,hat.png\n2,cap,https://example.com/cap.png\n"
     assert [each.attributes.get("image") for each in read(text)] == [
