@@ -32,8 +32,10 @@ class _Block(nn.Module):
     def forward(self, tokens: Tensor, context: Tensor, present: Tensor) -> Tensor:
         query = self.query(self.norm(tokens))
         key, value = self.key_value(self.norm(context)).chunk(2, -1)
-        split = (each.unflatten(-1, (HEADS, -1)).transpose(1, 2) for each in (query, key, value))
-        seen = functional.scaled_dot_product_attention(*split, attn_mask=present[:, None, None])
+        query, key, value = (
+            each.unflatten(-1, (HEADS, -1)).transpose(1, 2) for each in (query, key, value)
+        )
+        seen = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])
         tokens = tokens + self.out(seen.transpose(1, 2).flatten(2))
         return tokens + self.feed(self.inner_norm(tokens))
 

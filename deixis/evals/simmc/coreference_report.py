@@ -41,7 +41,7 @@ def write_report(
     cases.sort(key=lambda case: _drawability(data, case[0]), reverse=True)
     groups: dict[str, list[Card]] = {}
     for turn, record in cases:
-        right = turn.referents == set(record["prediction"] or ())
+        right = turn.referents == frozenset(record["prediction"] or ())
         heading = "Predictions" if turn.referents is None else "Right" if right else "Mistakes"
         if len(cards := groups.setdefault(heading, [])) < _CARDS:
             cards.append(_card(data, turn, record))

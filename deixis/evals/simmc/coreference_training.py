@@ -22,7 +22,7 @@ from deixis.tools.coreference.features import GUESSES, encode
 from deixis.tools.coreference.head import TRANSFORMER_SHARE, Facts, Head, Predictor, Tuning
 from deixis.tools.coreference.looks import Looks, Remark, count_terms, learn_looks
 from deixis.tools.coreference.ranker import fit_ranker
-from deixis.tools.coreference.situation import Input, Method, Situation
+from deixis.tools.coreference.situation import Input, Item, Method, Situation
 from deixis.tools.coreference.terms import COLOUR, KIND, NEARNESS, described
 from deixis.tools.coreference.transformer import fit_transformer
 from deixis.tools.coreference.wording import FOLDS, fit_wording
@@ -160,20 +160,21 @@ def _variations(example: Example, method: Method, rng: random.Random) -> Iterato
     opening = Situation(situation.utterance, (), in_view).without(unknown)
     yield replace(example, situation=opening, invented=True)
     if method == "catalogue" and rng.random() < 0.4:
-        terms = {item.id: described(item.description) for item in situation.items}
-        meant = (
-            sum(terms[each] for each in example.referents if each in terms)
-            * np.ones(len(NEARNESS))
-            @ (NEARNESS > 0.5)
-        )
-        rest = tuple(
-            item
-            for item in opening.items
-            if not all(terms[item.id][block] @ meant[block] for block in (COLOUR, KIND))
-        )
+        rest = _unlike(opening.items, example)
         yield replace(
             example, situation=replace(opening, items=rest), referents=frozenset(), invented=True
         )
+
+
+def _unlike(items: Sequence[Item], example: Example) -> tuple[Item, ...]:
+    """The items that differ from the example's referents in colour or in kind."""
+    terms = np.array([described(item.description) for item in example.situation.items])
+    meant = example.truth @ terms @ (NEARNESS > 0.5)
+    return tuple(
+        item
+        for item in items
+        if not all(described(item.description)[block] @ meant[block] for block in (COLOUR, KIND))
+    )
 
 
 def _remarks(data: Simmc, turns: Sequence[Turn]) -> dict[Remark, int]:

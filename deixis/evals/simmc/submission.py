@@ -26,7 +26,11 @@ def write_subtask_2(
     """Subtasks 2 and 3 share a file, named for 3, in the data's format. Its acts are left empty."""
     dialogues: dict[int, list[Record]] = {}
     for turn, record in zip(turns, records, strict=True):
-        attributes = {"slot_values": {}, "request_slots": [], "objects": record["prediction"] or []}
+        attributes: Record = {
+            "slot_values": {},
+            "request_slots": [],
+            "objects": record["prediction"] or [],
+        }
         dialogues.setdefault(turn.dialogue, []).append(
             {
                 "turn_idx": turn.index,

@@ -180,7 +180,8 @@ class _Reading:
 
     def _match(self, said: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
         """Agreement with each source of descriptions; the fit by looks; and the fit in all."""
-        columns, fits = {}, {}
+        columns: Columns = {}
+        fits = {}
         for source, terms in (
             ("given", self.given),
             ("learned", self.learned),

@@ -61,6 +61,8 @@ def count_terms(
 
     Which phrase goes with which object is not labelled, so it is found by expectation-maximisation.
     """
+    if not remarks:
+        return []
     row_of = {prefab: row for row, prefab in enumerate(prefabs)}
     rows = [[row_of.get(prefab or "", -1) for prefab in remark.prefabs] for remark in remarks]
     said = [terms_of(phrases(remark.text)) for remark in remarks]

@@ -48,7 +48,7 @@ class Recall:
             self.ordinal[rows] = [found[at].ordinal for at in aligned.argmax(0)]
             self.offered = np.where(np.isnan(self.offered), self.spoken, self.offered)
         self.told = shares(told)
-        self.seen = self.mentioned.any(0)
+        self.seen: np.ndarray = np.asarray(self.mentioned.any(0))
         self.groups = self.mentioned[self.mentioned.any(1)]
         self.last_group = self.groups[-1:].sum(0)
         recency = 1.5 / (1 + np.nan_to_num(_ago(self.groups)))

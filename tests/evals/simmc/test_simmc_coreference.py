@@ -158,9 +158,9 @@ def test_unlabelled_dialogues_give_a_submission(cli, copy, rewrite, predictions,
 
 
 def test_an_ablated_ranker_trains_from_the_command_line(cli, made_up, tmp_path):
-    flags = ["--without", "visual", "--without", "boxes", "--epochs", 0, "--json"]
+    flags = ["--without", "prefab", "--without", "boxes", "--epochs", 0, "--json"]
     (summary,) = cli("train", "coreference", made_up, "--out", tmp_path, *flags).lines
-    assert (summary["without"], summary["predictor"]) == (["boxes", "visual"], "ranker")
+    assert (summary["without"], summary["predictor"]) == (["boxes", "prefab"], "ranker")
     assert "CC BY-NC-SA" in (tmp_path / "MODEL_CARD.md").read_text()
     use = [
         "eval",
