@@ -29,7 +29,7 @@ def unexplained(proposals: Sequence[Proposal], known: Sequence[Proposal]) -> lis
     boxes = [each.box for each in proposals]
     again = (iou(boxes, [each.box for each in known]) > 0.4).any(1)
     part = (inside(boxes, [each.box for each in known if each.label not in HOLDERS]) > 0.75).any(1)
-    return [proposals[at] for at in np.flatnonzero(~(again | part))]
+    return [proposals[at] for at in np.flatnonzero(~(again | part)).tolist()]
 
 
 def everyday_objects(
