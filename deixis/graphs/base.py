@@ -8,6 +8,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from deixis.configs.config import Config
 from deixis.configs.layers import Source
+from deixis.core.errors import SetupError
 from deixis.core.plugin import Plugin
 
 Compiled = CompiledStateGraph[Any, Any, Any, Any]
@@ -34,5 +35,7 @@ def load(source: Source = "choose", /, config: Source | None = None, **overrides
     key: by a name, a dict of settings, a plugin or, for a model, any LangChain chat model.
     """
     with Config(source, config, overrides=overrides) as parts:
+        if parts.chosen("agent") and not parts.chosen("graph"):
+            raise SetupError(f"{source} names an assistant and no graph: open it with deixis.chat.")
         graph = parts.part("graph", Graph, "choose")
     return graph.compiled

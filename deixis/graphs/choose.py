@@ -24,6 +24,8 @@ class ChooseInput(TypedDict):
     options: list[str]
     image: NotRequired[Annotated[Any, UntrackedValue]]
     """A path, bytes or a PIL image; a list of them; or nothing."""
+    images: NotRequired[Annotated[Any, UntrackedValue]]
+    """The same, under the name that `triage` uses."""
     context: NotRequired[str]
     hint: NotRequired[str]
     examples: NotRequired[Annotated[list[dict[str, Any]], UntrackedValue]]
@@ -64,11 +66,15 @@ class Choose(Graph):
 
 def read_question(given: Mapping[str, Any]) -> Question:
     """The question in a `ChooseInput`."""
-    image = given.get("image")
+    pictures: list[Any] = []
+    for source in (given.get("image"), given.get("images")):
+        pictures += (
+            source if isinstance(source, list | tuple) else [] if source is None else [source]
+        )
     return Question.of(
         given.get("question", ""),
         given.get("options", ()),
-        image if isinstance(image, list | tuple) else [] if image is None else [image],
+        pictures,
         context=str(given.get("context") or ""),
         hint=str(given.get("hint") or ""),
         examples=[_read_example(example) for example in given.get("examples") or ()],

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 from deixis.core.decision import Box
 from deixis.core.errors import UserError
 from deixis.core.scene import Scene, SceneObject, arranged
+from deixis.tools.describers.head import in_words
 
 METADATA_FILES = "*_prefab_metadata_all.json"
 VISUAL_FIELDS = frozenset({"assetType", "color", "pattern", "sleeveLength", "type"})
@@ -64,8 +65,7 @@ def read_objects(path: Path, metadata: Metadata | None = None) -> list[SceneObje
     for each in {each.index: each for each in placed}.values():
         entry = metadata.get(each.prefab_path or "", {})
         colours = [word for word in re.split(r", *| and ", str(entry.get("color") or "")) if word]
-        kind = re.sub(r"(?<=[a-z])(?=[A-Z])|, *", " ", str(entry.get("type") or "")).lower()
-        kind = kind.replace("tshirt", "t-shirt")
+        kind = in_words(str(entry.get("type") or ""))
         objects.append(
             SceneObject(
                 id=each.index,

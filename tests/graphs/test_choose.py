@@ -166,3 +166,15 @@ def test_bad_input_is_one_sentence(asked, problem):
 def test_likelihood_takes_more_options_than_there_are_letters():
     asked = {"question": "Which?", "options": [*map(str, range(40)), "dog"]}
     assert decide(asked=asked, scorer="avg", eliminator=None).index == 40
+
+
+@pytest.mark.parametrize("key", ["image", "images"])
+def test_the_picture_reaches_the_model_under_either_name(key):
+    model = ScriptedModel()
+    decide(model, asked={**ANIMALS, key: [Image.new("RGB", (2, 2))]})
+    assert len(model.prompts[0].pictures) == 1
+
+
+def test_an_assistants_preset_is_not_taken_for_a_graph():
+    with pytest.raises(UserError, match=r"open it with deixis\.chat"):
+        deixis.load("shopping")

@@ -1,0 +1,2 @@
+# The crisis assistant.
+agent: crisis

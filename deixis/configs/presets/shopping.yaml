@@ -1,0 +1,2 @@
+# The shopping assistant.
+agent: shopping
