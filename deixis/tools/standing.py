@@ -93,7 +93,10 @@ def decide(standing: Standing) -> Decision:
     ]
     ranked = sorted((c for c in candidates if not c.eliminated), key=lambda c: -c.probability)
     too_many = choice.wanted is not None and len(ranked) > choice.wanted
-    status: Status = "unsure" if too_many and standing.doubts else "answered" if ranked else "none"
+    # Between options that tie, as ratings and votes often do, only their order would decide.
+    tied = {c.text for c in ranked if c.probability == ranked[0].probability}
+    unsure = too_many and (standing.doubts or len(tied) > 1)
+    status: Status = "unsure" if unsure else "answered" if ranked else "none"
     failure = standing.failure
     return Decision(
         status=failure.status if failure else status,

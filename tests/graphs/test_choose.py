@@ -178,3 +178,8 @@ def test_the_picture_reaches_the_model_under_either_name(key):
 def test_an_assistants_preset_is_not_taken_for_a_graph():
     with pytest.raises(UserError, match=r"open it with deixis\.chat"):
         deixis.load("shopping")
+
+
+def test_a_tie_is_unsure_but_the_same_text_twice_is_not():
+    assert decide(ScriptedModel(prefers={"dog": 5, "owl": 5})).status == "unsure"
+    assert decide(asked={**ANIMALS, "options": ["dog", "cat", "dog"]}).status == "answered"
