@@ -8,7 +8,7 @@ import deixis
 from deixis.configs.config import Config
 from deixis.core.picture import Picture
 from deixis.graphs.perturb import Perturb
-from deixis.tools.perturbations.attributes import ATTRIBUTES
+from deixis.tools.perturbations.attributes import ATTRIBUTES, COLOUR, WORDINGS, ask
 from deixis.tools.perturbations.base import Constraint, Edit, Original, Perturbation
 from deixis.tools.perturbations.drafts import Draft
 from deixis.tools.perturbations.relevance import FitsPicture, FitsText
@@ -71,6 +71,15 @@ def test_an_attribute_agrees_with_its_article():
 def test_people_are_given_no_colour_or_size():
     out = perturb("insertion", text="A man and two women")
     assert (out["perturbed"], out["status"]) == (None, "unsuitable")
+
+
+def test_what_may_be_a_surname_is_given_no_colour():
+    model = scripted(prefers={"Yes": 9, "White": 90})
+    texts = [
+        perturb("insertion", model, "So #Baker spoke", seed=at)["perturbed"] for at in range(5)
+    ]
+    assert "white" not in " ".join(texts).lower()
+    assert perturb("insertion", model, "See the car")["perturbed"] == "See the white car"
 
 
 def test_a_noun_out_of_view_gets_no_colour_and_under_only_seen_nothing():
@@ -205,10 +214,14 @@ def test_a_real_model_describes_what_is_in_the_picture(drawing, small_model):
     text = "Look at the circle on this flag"
     graph = deixis.load("perturb", generator=small_model, dilution={"max_tokens": 40})
     inserted = graph.invoke({"text": text, "image": drawing, "kind": "insertion"})["perturbed"]
-    assert "red circle" in inserted
+    words = inserted.split()
+    assert words[words.index("circle") - 1] in ("red", "round", *WORDINGS["large"])
     diluted = graph.invoke({"text": text, "image": drawing, "kind": "dilution"})["perturbed"]
     assert diluted.startswith(f"{text} ")
-    assert "red" in diluted
+    assert "circle" in diluted.removeprefix(text)
+    model = Config(overrides={"generator": small_model}).part("graph", Perturb, "perturb").generator
+    (colour,) = ask(model, Original(text, (Picture.open(drawing),)), [COLOUR.about("circle")])
+    assert colour.word == "red"
 
 
 def test_both_on_its_own_proposes_what_its_steps_make():

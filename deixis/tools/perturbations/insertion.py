@@ -99,6 +99,8 @@ def _describable(text: str) -> list[Noun]:
 
 def _wording(answer: Answer, noun: Noun, random: Random) -> str | None:
     """A word for the answer that agrees with an "a" or "an" ahead of it."""
+    if noun.may_be_a_name and answer.word in COLOUR.answers:
+        return None
     options = [
         word
         for word in WORDINGS.get(answer.word, [answer.word])

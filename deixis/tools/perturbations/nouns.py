@@ -48,6 +48,8 @@ class Noun:
     """All its words, adjectives included, in lower case."""
     named: bool
     """Whether it is part of a name, as in "Hurricane Maria"."""
+    may_be_a_name: bool
+    """Whether a word of it has a capital and is also known as a name, as "Baker" is."""
 
     @property
     def is_person(self) -> bool:
@@ -75,7 +77,8 @@ def find_nouns(text: str) -> list[Noun]:
         if head and not _among(head[-1], NOT_OBJECTS):
             before = spelled[first - 1].lower() if first else ""
             held = frozenset(word.lower() for word in spelled[first : run[-1] + 1])
-            nouns.append(Noun(" ".join(head), start, before, held, named=not common))
+            doubt = any(_lexicon().get(word.title()) == "NNP" for word in {*head} & {*in_names})
+            nouns.append(Noun(" ".join(head), start, before, held, not common, doubt))
     return nouns
 
 
