@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from deixis.core.boxes import Floats
+from deixis.core.boxes import Floats, inside
 from deixis.core.choice import Mask
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
@@ -21,10 +21,8 @@ AS_GOOD = 0.85
 """An object stays in if its fit is this share of the best one's."""
 LIKENESS_MARGIN = 3.0
 """It stays in if SigLIP's log-odds for it are within this of the best one's."""
-PROMINENT = 0.4
+PROMINENT = 0.15
 """In a photo, "the dog" ignores a dog with under this share of the largest one's area."""
-NOTICEABLE = 0.12
-"""The same share, for "the dog on the left"."""
 RECALL = 6
 """For how many turns "the jacket" goes on meaning the jacket that was last discussed."""
 
@@ -88,7 +86,8 @@ class Search:
         for narrow in (self.by_shade, self.by_place, self.by_ranking, self.by_ordinal):
             kept = narrow(kept, phrase) if kept.any() else kept
         if phrase.wanted and not phrase.indefinite and kept.sum() > phrase.wanted:
-            kept = self.prominent(self.recent(kept, phrase.wanted), PROMINENT, phrase.wanted)
+            kept = self.whole(self.recent(kept, phrase.wanted), phrase.wanted)
+            kept = self.prominent(kept, PROMINENT, phrase.wanted)
         return kept, rank
 
     def only(self, places: Sequence[int]) -> Mask:
@@ -195,7 +194,7 @@ class Search:
             return kept
         if not (kept & self.in_view).any():
             return kept
-        kept = self.prominent(kept & self.in_view, 0 if "back" in phrase.places else NOTICEABLE, 2)
+        kept = self.prominent(kept & self.in_view, 0 if "back" in phrase.places else PROMINENT, 2)
         places = [lexicon.PLACES[place] for place in phrase.places]
         wanted = None if phrase.ranking else phrase.wanted
         result = np.zeros_like(kept)
@@ -210,7 +209,7 @@ class Search:
             return kept & named  # The catalogue's own "large mug".
         sense = lexicon.RANKINGS[phrase.ranking]
         if phrase.ranking in ("small", "little"):  # "The little girl" is no speck in the distance.
-            kept = self.prominent(kept, NOTICEABLE, 1)
+            kept = self.prominent(kept, PROMINENT, 1)
         if sense in ("cheap", "expensive", "best", "worst"):
             values = self.matcher.numbers("price" if sense in ("cheap", "expensive") else "rating")
             slack = 0.0
@@ -234,7 +233,7 @@ class Search:
         lists = ([at for at in each if kept[at]] for each in self.mentions[:3])
         order = next((each for each in lists if len(each) >= max(2, phrase.ordinal)), [])
         if phrase.places or not order:
-            order = list(self.prominent(_prefer(kept, self.in_view), NOTICEABLE, 2).nonzero()[0])
+            order = list(self.prominent(_prefer(kept, self.in_view), PROMINENT, 2).nonzero()[0])
             start = [lexicon.PLACES[place] for place in phrase.places[-1:]] or ["left"]
             if self.in_view[order].all():
                 cost = geometry.remoteness(self.boxes[order], start, self.size)
@@ -248,6 +247,14 @@ class Search:
             if (again := kept & self.only(mentioned)).sum() >= wanted:
                 return again
         return kept
+
+    def whole(self, kept: Mask, least: int) -> Mask:
+        """Leave out what lies mostly inside a much bigger one, as a door does in a fridge."""
+        found = kept & ~self.listed
+        boxes, areas = self.boxes[found], self.areas[found]
+        parts = np.zeros_like(kept)
+        parts[found] = ((inside(boxes, boxes) > 0.5) & (areas[:, None] < 0.5 * areas)).any(1)
+        return kept & ~parts if (kept & ~parts).sum() >= least else kept
 
     def prominent(self, kept: Mask, share: float, least: int) -> Mask:
         """Leave out what is too small to be noticed. Goods for sale count whatever their size."""

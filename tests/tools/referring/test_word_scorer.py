@@ -96,6 +96,14 @@ def test_earlier_mentions_count(mentioned, utterance, expected):
     assert meant(utterance, *mentioned) == set(expected.split(", "))
 
 
+def test_a_part_that_was_detected_on_its_own_causes_no_question():
+    boxes = {"fridge": (0, 0, 100, 200), "door": (60, 0, 110, 150)}
+    objects = [
+        SceneObject(id=id_, description="refrigerator", box=box) for id_, box in boxes.items()
+    ]
+    assert meant("the fridge", objects=objects) == {"fridge"}
+
+
 WORDS = """the a red brown chair chairs cup one other not left of next to between and second biggest
 it on in top 's , ? what is both 2 $5 under with"""
 
