@@ -113,7 +113,8 @@ def test_a_method_that_the_model_cannot_serve_is_refused_when_the_graph_is_built
 @pytest.mark.parametrize("preset", presets())
 def test_what_config_show_prints_is_the_same_config(cli, write, preset):
     shown = cli("config", "show", preset).stdout
-    assert cli("config", "show", "--config", write(shown)).stdout == shown
+    again = cli("config", "show", "--config", write(shown), "--json")
+    assert again.lines == [yaml.safe_load(shown)]
 
 
 def test_the_schema_accepts_the_presets_and_rejects_a_typo(cli):
