@@ -7,6 +7,7 @@ from typing import Any
 from deixis.configs.layers import PRESETS, presets
 from deixis.configs.schema import SLOTS, json_schema
 from deixis.core import registry
+from deixis.core.files import HEADS
 
 PAGE = Path(__file__).parent.parent / "docs" / "config-reference.md"
 
@@ -59,7 +60,8 @@ def render() -> str:
                 if name != "use"
             ]
             parts += [table(rows, "Setting", "Type", "Default", "Meaning")] if rows else []
-    return "\n\n".join(parts) + "\n"
+    # A default that is a shipped file is shown by its place in the package.
+    return "\n\n".join(parts).replace(f"{HEADS.parent.parent}/", "") + "\n"
 
 
 if __name__ == "__main__":
