@@ -168,12 +168,11 @@ class Agent(Plugin):
         if not (last and last.referents and clarifying.means_the_other(turn.message)):
             return []
         settled = len(last.passed_over) == 1
-        rejected = clarifying.rejects(turn.message)
         update = {
             "phrases": [] if settled else ["the other one"],
             "referents": last.passed_over if settled else [],
             "passed_over": last.referents if settled else [],
-            "corrects": last.referents if rejected else [],
+            "corrects": last.referents,
         }
         return [last.model_copy(update=update)]
 

@@ -162,7 +162,13 @@ _ANY = re.compile(
     r"(either|any|whichever|whatever|(don't|dont) (mind|care)|(doesn't|doesnt) matter|pick|choose"
     r"|surprise me)( one)?( will| fine| works)?"
 )
-_OTHER = re.compile(r"((no|nope|nah|not|wrong|one) )*other( one)?( instead)?|(no )?(not|wrong) one")
+_OTHER = re.compile(
+    r"((no|nope|nah|not|wrong|one|wait|oops|whoops|make|change|switch|swap|to|rather|have"
+    r"|prefer) )*other( one)?( instead)?|((no|wait|oops|whoops) )*(not|wrong) one"
+)
+_REGRETS = word_set("no nope nah not sorry oops whoops wait actually hang hold scratch")
+_REPLACING = word_set("wrong meant mean instead rather")
+_ADDING = word_set("also too plus another")
 
 
 def _gist(text: str) -> list[str]:
@@ -177,8 +183,9 @@ def means_the_other(message: str) -> bool:
 def rejects(message: str) -> bool:
     """Whether a message says that the last reply was about the wrong thing."""
     words = plain_words(message)
-    opening = words[:1] in (["no"], ["nope"], ["nah"], ["not"], ["sorry"], ["oops"], ["wait"])
-    return opening or not {"wrong", "meant", "mean", "instead"}.isdisjoint(words)
+    if not _ADDING.isdisjoint(words):
+        return False
+    return not (_REGRETS.isdisjoint(words[:3]) and _REPLACING.isdisjoint(words))
 
 
 def hear(reply: str, asked: Question, recent: Sequence[Id] = ()) -> Heard | None:

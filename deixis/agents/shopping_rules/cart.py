@@ -4,6 +4,7 @@ import re
 
 from deixis.agents.shopping_rules.clause import Clause, call, say
 from deixis.graphs.turn import Request
+from deixis.tools.clarifying import rejects
 from deixis.tools.referring.phrases import Phrase
 from deixis.tools.words import number_of, plural
 
@@ -28,6 +29,11 @@ _AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _BARE_COUNT = r"\b(?:add|remove|take|buy|want) (\w+)(?=$| to| from| please| out)"
+_INSTEAD = re.compile(
+    r"\b(?:make (?:it|that)|(?:change|switch|swap)(?: it| that)? (?:to|for)"
+    r"|i'd rather (?:have|take)|i(?:'d| would)? prefer) (the .+)",
+    re.IGNORECASE,
+)
 _SHOW = (
     r"cart|my total|the total$|^total$|subtotal|i owe|so far|do i have$|did you add"
     r"|(have|did) i (got|add|added|buy|bought|pick|picked|spent)"
@@ -43,6 +49,16 @@ def whole_cart(clause: Clause) -> list[Request]:
     if regret or clause.holds("^undo|take that back|^revert|^cancel that$"):
         return [call("undo")]
     return [call("empty_cart")] if clause.holds(_EMPTY) else []
+
+
+def correction(clause: Clause) -> list[Request]:
+    """Another item in place of the one just added: "make it the red one"."""
+    previous, found = clause.turn.previous, _INSTEAD.search(clause.text)
+    if not (previous and found and clause.follows("add_to_cart")) or clause.turn.options:
+        return []
+    requests = clause.reworded(found[1]).about("add_to_cart", **previous.arguments)
+    requests[0].corrects = previous.referents
+    return [] if clause.asks else requests
 
 
 def removal(clause: Clause) -> list[Request]:
@@ -88,7 +104,10 @@ def addition(clause: Clause) -> list[Request]:
     if clause.says(_UNSURE) or (browsing and not particular) or clause.says("add up"):
         return []
     requests = by_quantity("add_to_cart", clause)
-    if clause.turn.previous and clause.follows("add_to_cart") and clause.holds("instead"):
+    # "Sorry, can you add the hat?" replaces nothing, but "no, add the other one" does.
+    other = any(each.other for each in clause.phrases) and rejects(clause.turn.message)
+    replaces = other or clause.holds("instead|meant|rather")
+    if clause.turn.previous and clause.follows("add_to_cart") and replaces:
         requests[0].corrects = clause.turn.previous.referents
     return requests
 

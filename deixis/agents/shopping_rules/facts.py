@@ -14,7 +14,7 @@ _ABOUT = (
 )
 _THE_PICTURE = "picture|photo|image|scene|room"
 _BARE = re.compile(
-    r"((no|nope|not|sorry|oops|wait|i|mean|meant|said|what|how|about|and|or|for|of|§|too|instead"
+    r"((no|nope|not|sorry|oops|wait|actually|i|mean|meant|said|what|how|about|and|or|for|of|§|too|instead"
     r"|as|well|please|then|plus)( |$))+"
 )
 
@@ -104,12 +104,13 @@ def follow_up(clause: Clause) -> list[Request]:
 
 
 def _again(previous: Request, clause: Clause) -> list[Request]:
-    corrects = rejects(clause.original)
+    corrects = rejects(clause.turn.message)
+    if previous.tool in CHANGES and (clause.says("about") or "?" in clause.original):
+        return []
     if previous.tool in CHANGES and not corrects:
         # Only a plain "and the hat" changes the cart again.
         more = re.match(r"(?i)\W*(and|also|plus)\b", clause.original) or clause.says("too|as well")
-        plain = more and not clause.says("about") and "?" not in clause.original
-        return by_quantity(previous.tool, clause) if plain else []
+        return by_quantity(previous.tool, clause) if more else []
     listing = previous.tool in ("find", "count", "recommend")
     if listing and not all(each.indefinite for each in clause.phrases):
         return []

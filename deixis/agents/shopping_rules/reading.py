@@ -29,7 +29,7 @@ _SMALL_TALK = {
     r"((ok|okay|no|thanks|thank you) )*(bye|goodbye|see you|that('s| is) (all|it|everything)"
     r"|i'm done)( for (now|today))?( thanks| thank you| bye)*": "Goodbye!",
     r"ok|okay|great|cool|nice|perfect|fine|good|yes( please)?|yeah|sure|no( thanks| thank you)?"
-    r"|nope|hmm+|i see|never ?mind|(i'm )?just (looking|browsing)|sorry|wait|actually"
+    r"|nope|hmm+|i see|never ?mind|(i'm )?just (looking|browsing)|sorry|wait|actually|oops"
     r"|i('ve)? changed my mind|i (don't|do not) like (it|them|that|this)( one)?": _NOTED,
 }
 _HELP = (
@@ -73,7 +73,7 @@ def policy(clause: Clause) -> list[Request]:
 # The first to recognise a clause has it, so the more particular come first.
 READERS = (
     *(cart.whole_cart, small_talk, policy),
-    *(cart.removal, cart.change, cart.addition, cart.contents),
+    *(cart.correction, cart.removal, cart.change, cart.addition, cart.contents),
     *(advice.suggestion, advice.comparison, advice.recommendation, advice.count),
     *(advice.overview, advice.filtering, facts.look_up, facts.place, advice.search),
     *(facts.description, facts.visual, facts.follow_up),

@@ -1,1 +1,2 @@
+# Which objects in a picture a phrase means.
 graph: resolve

@@ -137,6 +137,37 @@ def test_the_cart_holds_just_what_was_asked_for(shop, script, held):
     assert cart(chat) == held
 
 
+@pytest.mark.parametrize(
+    ("correction", "held"),
+    [
+        ("actually no, the other one", {"J1": 1}),
+        ("the other one", {"J1": 1}),
+        ("oops, wrong one", {"J1": 1}),
+        ("not that one", {"J1": 1}),
+        ("not that one, the red one", {"J1": 1}),
+        ("actually, the red one", {"J1": 1}),
+        ("Wait. The red one.", {"J1": 1}),
+        ("oh sorry, the red jacket", {"J1": 1}),
+        ("I meant the red one", {"J1": 1}),
+        ("make it the red one instead", {"J1": 1}),
+        ("can you change it to the red one?", {"J1": 1}),
+        ("I'd rather have the red one", {"J1": 1}),
+        ("no, add the other one", {"J1": 1}),
+        ("I'll take the red one instead", {"J1": 1}),
+        ("and the other one", {"J1": 1, "J2": 1}),
+        ("actually, the red one too", {"J1": 1, "J2": 1}),
+        ("sorry, can you add the hat?", {"H1": 1, "J2": 1}),
+        ("wait, how much is the red one?", {"J2": 1}),
+        ("actually, what about the red one?", {"J2": 1}),
+    ],
+)
+def test_a_correction_replaces_the_item_and_an_addition_keeps_it(shop, correction, held):
+    chat = shop()
+    chat.send("I'd like to buy the grey jacket please")
+    chat.send(correction)
+    assert cart(chat) == held
+
+
 def test_the_total_is_exact_and_sizes_are_kept(shop):
     reply = after(shop(), "add 3 red jackets in medium | add the jeans | what's in my cart?")
     assert "$289.47 in total" in reply.reply
