@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 
 from deixis.core.files import home
+from deixis.core.ngrams import ngrams
 from deixis.core.post import Post, author_key
 from deixis.memory.checkpoints import Checkpoints, thread_config
 from deixis.memory.duplicates import own_words, retweeted, words
@@ -34,7 +35,7 @@ def _concerning(author: str, posts: Sequence[Post], keys: Iterable[str]) -> Call
     name = re.compile(rf"(?<![\w-]){re.escape(author_key(author))}(?![\w-])")
     ids, content_keys = {post.id for post in posts}, set(keys)
     texts = [words(own_words(post.text)) for post in posts]
-    quotations = {run for text in texts for run in _runs(text, min(RUN, len(text)))}
+    quotations = {run for text in texts for run in ngrams(text, min(RUN, len(text)))}
     lengths = {len(run) for run in quotations if len(run) > 1}
 
     def concerned(saved: str) -> bool:
@@ -44,14 +45,10 @@ def _concerning(author: str, posts: Sequence[Post], keys: Iterable[str]) -> Call
             or not content_keys.isdisjoint(said)
             or bool(name.search(saved.casefold()))
             or (bool(said) and tuple(said) in quotations)
-            or any(not quotations.isdisjoint(_runs(said, length)) for length in lengths)
+            or any(not quotations.isdisjoint(ngrams(said, length)) for length in lengths)
         )
 
     return concerned
-
-
-def _runs(text: list[str], length: int) -> list[tuple[str, ...]]:
-    return [tuple(text[at : at + length]) for at in range(len(text) - length + 1)]
 
 
 def clear_caches() -> None:

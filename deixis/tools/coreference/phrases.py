@@ -16,8 +16,8 @@ from deixis.tools.coreference.terms import (
     SIZE,
     term_of,
     tokenise,
-    word_set,
 )
+from deixis.tools.words import word_set
 
 MAX_PHRASES = 6
 LAST = -1

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from deixis.tools.words import word_set
+
 # In each entry the first word names the term and the rest are other ways to say it.
 _COLOURS = (
     "black, white cream ivory, grey gray silver charcoal, blue navy teal denim, brown, "
@@ -60,10 +62,6 @@ SPARE_KINDS = 32
 """Room for a scene's own words ("teapot"), which are then matched like any type."""
 
 NAMES: list[str] = []
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 def _block(entries: str, spare: int = 0) -> tuple[slice, dict[str, int]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from deixis.core.ngrams import ngrams
 from deixis.tools.coreference.situation import Situation
 from deixis.tools.coreference.terms import COLOURS, KINDS, PLACES, tokenise
 
@@ -16,9 +17,9 @@ def grams(situation: Situation) -> list[str]:
     words = ("^", *tokenise(situation.utterance), "$")
     classes = [_class_of(word) for word in words]
     found = [
-        *_runs(words, 1),
-        *_runs(words, 2),
-        *(f"c:{run}" for n in (2, 3) for run in _runs(classes, n)),
+        *words,
+        *map(" ".join, ngrams(words, 2)),
+        *(f"c:{' '.join(run)}" for n in (2, 3) for run in ngrams(classes, n)),
     ]
     if situation.history:
         last = situation.history[-1]
@@ -33,10 +34,6 @@ def _class_of(word: str) -> str:
     if word in PLACES:
         return "PLACE"
     return ("KINDS" if word.endswith("s") else "KIND") if word in KINDS else word
-
-
-def _runs(words: Sequence[str], length: int) -> list[str]:
-    return [" ".join(words[at : at + length]) for at in range(len(words) - length + 1)]
 
 
 @dataclass
