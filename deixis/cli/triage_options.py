@@ -17,22 +17,13 @@ HISTORY_METHODS = ["post", "mean", "lstm", "bilstm", "attention"]
 
 
 def triage_of(options: Options, **classifier: Any) -> tuple["Triage", "Executor"]:
-    """The configured graph and executor. `--model` selects the zero-shot classifier, unless the
-    config has another use for a model."""
+    """The configured graph and executor."""
     from deixis.core.execution import Executor
     from deixis.graphs.triage import Triage
 
-    if options.model and not classifier and not _has_a_use_for_a_model(options):
-        classifier = {"use": "zero_shot"}
-    with options.configure(**({"classifier": classifier} if classifier else {})) as config:
+    overrides = {"classifier": classifier} if classifier else Triage.implied(options.configure())
+    with options.configure(**overrides) as config:
         return config.part("graph", Triage, "triage"), config.part("executor", Executor, "local")
-
-
-def _has_a_use_for_a_model(options: Options) -> bool:
-    config = options.configure()
-    classifier, graph = (config.values.get(key) or {} for key in ("classifier", "graph"))
-    plugged_in = config.chosen("classifier") not in (None, "trained", "fusion")
-    return plugged_in or bool(classifier.get("escalate")) or "classifier" in graph
 
 
 def fusion_options(command: Command) -> Command:

@@ -71,6 +71,10 @@ class Config:
             return registry.name_of(type(value))
         return str(value["use"]) if isinstance(value, Mapping) and "use" in value else None
 
+    def overridden(self, key: str) -> bool:
+        """Whether a top-level key was given for this very job, and not by a file or preset."""
+        return any(key in layer.values for layer in self._overrides)
+
     def part(self, key: str, base: type[P], use: str, /, **settings: Any) -> P:
         """Build the part under a top-level key. `use` and `settings` are its defaults."""
         default = DefaultPart(base.kind, use, settings)
@@ -163,7 +167,7 @@ class Config:
         for key in [key for key in self.values if key not in self._used]:
             if key not in SLOTS:
                 raise self._error((key,), f"no such key. {suggest(key, [*SLOTS, 'extends'])}")
-            if any(key in layer.values for layer in self._overrides):
+            if self.overridden(key):
                 used = ", ".join(sorted(self._used))
                 raise self._error((key,), f"nothing here would use it. This job uses: {used}.")
             # The key is for another job, but a typo in it should not wait until that one runs.

@@ -138,3 +138,17 @@ def test_a_newer_or_missing_head_is_refused(tmp_path, monkeypatch):
         Head.load(SHIPPED).save(tmp_path)
     with pytest.raises(SetupError, match="newer deixis"):
         deixis.load("triage", classifier={"head": tmp_path})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ayuda por favor, estamos atrapados en el techo con tres niños",
+        "Nous sommes coincés sous les décombres, envoyez des secours",
+        "Мы заперты на крыше, вода поднимается",
+        "助けてください、家が浸水しています",
+    ],
+)
+def test_a_post_in_another_language_is_never_dismissed(graph, text):
+    decision = graph.invoke({"text": text})["decision"]
+    assert (decision.status, decision.answer) != ("answered", NOTHING)

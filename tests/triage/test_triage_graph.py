@@ -191,3 +191,11 @@ def test_eval_counts_a_refusal_as_wrong(cli, crisismmd, tmp_path):
     flags = ("--model", "scripted", "--set", "model.fails=refused", "--json", "--out", tmp_path)
     metrics = cli("eval", "informativeness", crisismmd, *flags).lines[0]
     assert (metrics["failure_rate"], metrics["accuracy"]) == (1, 0)
+
+
+def test_naming_a_model_for_triage_makes_it_the_one_that_decides(tmp_path):
+    model = "{use: scripted, fails: refused}"
+    (tmp_path / "desk.yaml").write_text(f"extends: triage\nmodel: {model}")
+    by_keyword = deixis.load("triage", model=deixis.ScriptedModel(fails="refused"))
+    for graph in (by_keyword, deixis.load(tmp_path / "desk.yaml")):
+        assert graph.invoke({"text": "Bridge down"})["decision"].status == "refused"

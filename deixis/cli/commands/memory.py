@@ -149,7 +149,7 @@ def search(
     with options.configure() as config:
         store = _store(config)
         triage, executor = (_triage(config), _executor(config)) if category else (None, None)
-    if category:
+    if category and triage:
         category = category_named(category, triage.classifier.categories)
     event = event_named(event, store.counts("event")) if event else None
     where = Filter(category=category, event=event, **conditions)

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 LINK = r"(?i:https?://)\S*"
+FAMILIAR = 0.4
+"""The share of a text that must be in known words for a model's opinion of it to count."""
 
 
 def repaired(text: str) -> str:
@@ -42,6 +44,13 @@ class Tfidf:
     def __call__(self, texts: Sequence[str]) -> Any:
         """A sparse row for each text."""
         return self._fitted.transform(texts)
+
+    def is_foreign(self, text: str) -> bool:
+        """Whether most of a text's words never came up in training, as in another language."""
+        words = re.findall(r"(?<![#@\w])[^\W\d_]{3,}", text.lower())
+        # Weighed by length, since some scripts put no spaces between words.
+        known = sum(len(word) for word in words if word in self._fitted.vocabulary_)
+        return known < FAMILIAR * sum(map(len, words))
 
     @cached_property
     def _fitted(self) -> Any:

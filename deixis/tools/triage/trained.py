@@ -76,7 +76,8 @@ class TrainedClassifier(Classifier):
                     probabilities = unguarded
         if text and _dismisses(probabilities):
             objects = 1 - np.exp(text.alone[0, -1]) >= OBJECTION
-            if objects or DANGER.search(whole):
+            unread = self.fitted.text.tfidf.is_foreign(cleaned(whole))
+            if objects or unread or DANGER.search(whole):
                 doubts.append(text.alone[0, :-1].argmax())
         cutoff = min([cutoff, *(probabilities[at] * (1 - 1e-9) for at in doubts)])
         by_label = dict(zip(CATEGORIES, probabilities, strict=True))
