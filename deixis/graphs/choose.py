@@ -41,11 +41,12 @@ class ChooseState(ChooseInput, LoopState):
 
 
 class Choose(Graph):
-    """Score a question's options, drop the unlikely ones, and predict again among the rest."""
+    """Score a question's options, drop the unlikely ones, and perhaps predict again."""
 
     scorer: Scorer = part(Scorer, "mcp")
     eliminator: Eliminator | None = part(Eliminator, "conformal")
-    repredictor: Repredictor | None = part(Repredictor, "mask")
+    repredictor: Repredictor | None = None
+    """Off by default, since masking did not help on validation data. The `poe` preset masks."""
     rounds: int = Field(default=1, ge=1, le=100)
     """How many times to eliminate and predict again."""
 

@@ -9,7 +9,7 @@ import deixis
 from deixis import ScriptedModel, SetupError
 from deixis.core.post import CATEGORIES
 from deixis.evals.triage.splits import read_split
-from deixis.tools.triage import storage
+from deixis.tools import saved_head
 from deixis.tools.triage.defence import without_looks
 from deixis.tools.triage.head import SHIPPED, Head
 
@@ -134,7 +134,7 @@ def test_a_newer_or_missing_head_is_refused(tmp_path, monkeypatch):
     with pytest.raises(SetupError, match="holds no triage head"):
         deixis.load("triage", classifier={"head": tmp_path})
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "HEAD_FORMAT", storage.HEAD_FORMAT + 1)
+        patch.setattr(saved_head, "HEAD_FORMAT", saved_head.HEAD_FORMAT + 1)
         Head.load(SHIPPED).save(tmp_path)
     with pytest.raises(SetupError, match="newer deixis"):
         deixis.load("triage", classifier={"head": tmp_path})

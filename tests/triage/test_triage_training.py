@@ -7,8 +7,8 @@ import deixis
 from deixis import UserError
 from deixis.core.post import CATEGORIES, Post
 from deixis.evals.triage.splits import read_split, training_items
+from deixis.tools.saved_head import Saved
 from deixis.tools.triage.head import Head
-from deixis.tools.triage.storage import Saved
 
 SMALL = ("--text-encoder", "sentence-transformers/all-MiniLM-L6-v2")
 

@@ -19,8 +19,8 @@ from deixis.evals.triage.splits import Item
 from deixis.models.fusion_tuning import fine_tune
 from deixis.models.post_networks import fit, fusion_mlp, weights_of
 from deixis.tools.conformal import conformal_threshold
+from deixis.tools.saved_head import Arrays, Saved, prefixed
 from deixis.tools.triage.fusion import KIND, Towers, joined
-from deixis.tools.triage.storage import Arrays, Saved, prefixed
 from deixis.tools.triage.text import cleaned
 
 COVERAGE = 0.9

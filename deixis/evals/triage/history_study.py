@@ -21,10 +21,10 @@ from deixis.evals.triage.measures import Places, grouped_folds, sharpness
 from deixis.evals.triage.splits import Item, tested_ids
 from deixis.memory.store import Store
 from deixis.models.post_networks import weights_of
+from deixis.tools.saved_head import Saved, prefixed
 from deixis.tools.triage.base import INFORMATIVENESS
 from deixis.tools.triage.history import KIND
 from deixis.tools.triage.history_features import FeatureSet
-from deixis.tools.triage.storage import Saved, prefixed
 
 Method = Literal["post", "mean", "lstm", "bilstm", "attention"]
 Study = Literal["per_event", "balanced", "left_out", "pictures"]

@@ -4,7 +4,6 @@ The fit is one linear solve, so a head is stored as its support vectors and solv
 loaded. That lets an evaluation take any source image or prefab out of the shipped head exactly.
 """
 
-import json
 import re
 import zlib
 from collections.abc import Sequence
@@ -15,19 +14,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from deixis.core.boxes import Floats
 from deixis.core.decision import Box
-from deixis.core.errors import SetupError, first_line
-from deixis.core.files import write_atomically
 from deixis.core.picture import Picture
 from deixis.core.scene import SceneObject
 from deixis.tools.describers.colours import histograms
+from deixis.tools.saved_head import Saved
 
-HEAD_FORMAT = 1
-HEAD_FILE = "head.safetensors"
+KIND = "describer"
 MAX_EXAMPLES = 4000
 RIDGE = 0.01
 # How much the distance between features, and between colour histograms, counts for each label.
@@ -112,25 +107,13 @@ class Head:
         return replace(self, labels=[self.labels[at] for at in kept], **arrays)
 
     def save(self, folder: Path) -> None:
-        about = {"format": HEAD_FORMAT, "encoder": self.encoder, "labels": self.labels}
-        write_atomically(folder / HEAD_FILE, save(self._arrays(), {"head": json.dumps(about)}))
+        Saved({"encoder": self.encoder, "labels": self.labels}, self._arrays()).write(folder, KIND)
 
     @staticmethod
     def load(folder: Path) -> "Head":
-        try:
-            with safe_open(folder / HEAD_FILE, "numpy") as file:
-                about = json.loads(file.metadata()["head"])
-                arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            if about["format"] <= HEAD_FORMAT:
-                labels = [Label(*row) for row in about["labels"]]
-                return Head(about["encoder"], labels=labels, **arrays)
-        except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
-            raise SetupError(
-                f"{folder} holds no head from deixis train describer ({first_line(error)})."
-            ) from error
-        raise SetupError(
-            f"The head in {folder} is from a newer deixis: upgrade, or train it again."
-        )
+        saved = Saved.read(folder, KIND)
+        labels = [Label(*row) for row in saved.about["labels"]]
+        return Head(saved.about["encoder"], labels=labels, **saved.arrays)
 
     def _arrays(self) -> dict[str, Any]:
         return {

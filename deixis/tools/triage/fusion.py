@@ -14,8 +14,8 @@ from deixis.core.picture import Picture
 from deixis.core.post import CATEGORIES
 from deixis.models.cnn import CnnEmbedder
 from deixis.models.embedders import SentenceEmbedder, Vectors
+from deixis.tools.saved_head import Saved
 from deixis.tools.triage.base import Classifier, PostChoice
-from deixis.tools.triage.storage import Saved
 from deixis.tools.triage.text import cleaned
 
 KIND = "fusion"

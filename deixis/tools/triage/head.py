@@ -11,8 +11,8 @@ from scipy.special import log_expit, log_softmax, logsumexp
 
 from deixis.core.files import HEADS
 from deixis.core.post import CATEGORIES
+from deixis.tools.saved_head import Saved
 from deixis.tools.triage.defence import Gate
-from deixis.tools.triage.storage import Saved
 from deixis.tools.triage.text import Tfidf
 
 KIND = "triage"

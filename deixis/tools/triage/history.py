@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from deixis.core.choice import Choice, Scores
+from deixis.tools.saved_head import Saved
 from deixis.tools.scoring import Scorer
 from deixis.tools.triage.base import INFORMATIVENESS, PostChoice
 from deixis.tools.triage.history_features import FeatureSet, Reduction
-from deixis.tools.triage.storage import Saved
 
 KIND = "history"
 

@@ -17,7 +17,7 @@ from deixis.core.post import Post
 from deixis.core.progress import progress
 from deixis.models.cnn import CnnEmbedder
 from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder, Vectors
-from deixis.tools.triage.storage import Arrays
+from deixis.tools.saved_head import Arrays
 from deixis.tools.triage.text import Tfidf, cleaned
 
 TFIDF_COMPONENTS = 200

@@ -13,11 +13,11 @@ from deixis.core.errors import NoAnswer, SetupError
 from deixis.core.post import CATEGORIES
 from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
 from deixis.models.hardware import Precision
+from deixis.tools.saved_head import Saved
 from deixis.tools.scoring import Scorer, checked
 from deixis.tools.triage.base import UNINFORMATIVE, Classifier, PostChoice
 from deixis.tools.triage.defence import DANGER
 from deixis.tools.triage.head import KIND, SHIPPED, Floats, Head, Reading, as_query
-from deixis.tools.triage.storage import Saved
 from deixis.tools.triage.text import cleaned
 
 OBJECTION = 0.8

@@ -8,7 +8,7 @@ from deixis.core.boxes import iou
 from deixis.core.errors import SetupError
 from deixis.core.picture import Picture
 from deixis.models.detectors import Detections
-from deixis.tools.describers import head as heads
+from deixis.tools import saved_head
 from deixis.tools.describers.colours import histograms, main_colours
 from deixis.tools.describers.head import Head, Label
 from deixis.tools.describers.proposals import MAX_TILES_ALONG, detected, tiles
@@ -93,11 +93,11 @@ def test_a_saved_head_labels_as_before_and_forgets_what_is_taken_out(head, tmp_p
 
 
 def test_a_missing_newer_or_mismatched_head_is_refused(head, tmp_path, monkeypatch):
-    with pytest.raises(SetupError, match="holds no head"):
+    with pytest.raises(SetupError, match="holds no describer head"):
         Head.load(tmp_path)
     head.save(tmp_path)
     with pytest.raises(SetupError, match="trained on another/encoder"):
         SiglipDescriber(head=tmp_path).describe(plain("red"))
-    monkeypatch.setattr(heads, "HEAD_FORMAT", 0)
+    monkeypatch.setattr(saved_head, "HEAD_FORMAT", 0)
     with pytest.raises(SetupError, match="newer deixis"):
         Head.load(tmp_path)
