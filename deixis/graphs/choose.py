@@ -15,7 +15,7 @@ from deixis.core.question import Example, Question
 from deixis.graphs.base import Compiled, Graph
 from deixis.graphs.loop import LoopState, add_loop
 from deixis.tools.elimination import Eliminator
-from deixis.tools.reprediction import Repredictor
+from deixis.tools.reprediction import Masking, Repredictor
 from deixis.tools.scoring import Scorer
 
 
@@ -41,18 +41,25 @@ class ChooseState(ChooseInput, LoopState):
 
 
 class Choose(Graph):
-    """Score a question's options, drop the unlikely ones, and perhaps predict again."""
+    """Score a question's options, drop the unlikely ones, and predict again among the rest."""
 
     scorer: Scorer = part(Scorer, "mcp")
     eliminator: Eliminator | None = part(Eliminator, "conformal")
     repredictor: Repredictor | None = None
-    """Off by default, since masking did not help on validation data. The `poe` preset masks."""
+    """By default `mask`, but none after `conformal`, where it did not help on validation data."""
     rounds: int = Field(default=1, ge=1, le=100)
     """How many times to eliminate and predict again."""
 
     @model_validator(mode="after")
     def _scores_questions(self) -> Self:
         self.scorer.must_take(Question)
+        return self
+
+    @model_validator(mode="after")
+    def _predicts_again(self) -> Self:
+        by_rank = self.eliminator and not self.eliminator.keeps_the_plausible
+        if by_rank and "repredictor" not in self.model_fields_set:
+            self.repredictor = Masking()
         return self
 
     def build(self) -> Compiled:

@@ -183,3 +183,11 @@ def test_an_assistants_preset_is_not_taken_for_a_graph():
 def test_a_tie_is_unsure_but_the_same_text_twice_is_not():
     assert decide(ScriptedModel(prefers={"dog": 5, "owl": 5})).status == "unsure"
     assert decide(asked={**ANIMALS, "options": ["dog", "cat", "dog"]}).status == "answered"
+
+
+@pytest.mark.parametrize(("eliminator", "again"), [("conformal", False), ("lowest", True)])
+def test_by_default_only_elimination_by_rank_is_followed_by_a_second_pass(eliminator, again):
+    model = ScriptedModel(prefers={**PREFERS, "cat": 0.01})
+    decision = decide(model, "choose", eliminator=eliminator)
+    assert decision.candidates[0].eliminated
+    assert (decision.trace[-1].name == "repredict") == again
