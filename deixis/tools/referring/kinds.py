@@ -67,7 +67,7 @@ _FAMILIES = _groups("""
     wine_glass, cutlery fork knife spoon, utensil cutlery, dish plate bowl, appliance microwave oven
     toaster refrigerator kettle, computer laptop, light lamp traffic_light, electronics tv laptop
     mouse remote keyboard cell_phone camera headphones printer, device electronics, board skateboard
-    surfboard snowboard, stuffed_animal teddy_bear
+    surfboard snowboard, stuffed_animal teddy_bear, slice pizza cake
 """)
 _CLOSE = _groups("""
     jacket coat, jacket suit, jacket hoodie, hoodie sweater, shirt t_shirt, shirt blouse, blouse

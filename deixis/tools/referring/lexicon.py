@@ -77,6 +77,8 @@ UNITS = word_set("""
     pair pairs kind kinds sort type bottle bottles pack packs box boxes set sets can cans
 """)
 """What "of" can follow in a quantity: "two pairs of socks"."""
+PORTIONS = word_set("piece slice half pile bunch stack heap chunk portion")
+BODY_PARTS = word_set("head face hair beard arm hand shoulder elbow leg knee foot feet torso")
 SOMETHING = word_set("something anything everything anyone anybody")
 OTHER = word_set("other others another different else remaining")
 EMPTY_ADJECTIVES = word_set("""

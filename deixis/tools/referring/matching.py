@@ -1,6 +1,7 @@
 """How well each object fits the words for what it is and how it looks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +22,8 @@ WEARER = 0.5
 """The fit of "the red shirt" to a person who may be wearing one."""
 RECOGNISED = -4.0
 """SigLIP's log-odds from which a crop may show a thing that the describer has no word for."""
+CLEAR_GAIN = 0.5
+"""By how much more than its own kind some words must suit a crop, to overrule its description."""
 
 
 class Matcher:
@@ -61,6 +64,22 @@ class Matcher:
             values = self.numbers(limit.attribute)
             fit *= (limit.low <= values) & (values <= limit.high)
         return fit, unexplained
+
+    def second_look(self, phrase: Phrase) -> Floats:
+        """A looser fit, for a phrase that no description fits.
+
+        Looks may overrule a guessed colour, or find a kind that the detector lacks. They never
+        find a kind that the detector knows and did not see.
+        """
+        among = self._noun(phrase) > 0 if phrase.noun else self._described
+        if not among.any() and _stands_for_a_person(phrase):
+            return self.fit(replace(phrase, noun="person"))[0]
+        unnamed = phrase.noun not in kinds.NOUNS or phrase.noun in kinds.EASILY_MISSED
+        if not among.any() and unnamed:
+            among = self._described
+        # Without its landmarks, or "the violin by the dog" would suit the dog.
+        text = " ".join(["a", *phrase.colours, *phrase.words, phrase.noun or "thing"])
+        return np.where(self._recognised(text, among, CLEAR_GAIN), kinds.CLOSE, 0.0)
 
     def numbers(self, attribute: str) -> Floats:
         """Each object's value, or NaN."""
@@ -113,22 +132,19 @@ class Matcher:
             return fit
         if kinds.is_clothing(noun) and phrase.colours and not phrase.indefinite:
             return WEARER * np.array([each.kind == "person" for each in self.wordings])
-        if noun not in kinds.NOUNS:
-            fit[self._described] = kinds.CLOSE * self._recognised(noun)
+        if noun not in kinds.NOUNS and noun not in lexicon.BODY_PARTS:
+            return np.where(self._recognised(f"a {noun}", self._described), kinds.CLOSE, 0.0)
         return fit
 
-    def _recognised(self, noun: str) -> Mask:
-        """Which objects look more like an unknown noun than like their own kind."""
-        odds = self.likeness(f"a {noun}", self._described)
-        if odds is None:
-            return np.zeros(self._described.sum(), bool)
-        found = odds > RECOGNISED
-        for place, at in enumerate(self._described.nonzero()[0].tolist()):
-            if found[place]:
-                own = self.likeness(
-                    f"a {self.objects[at].kind}", np.arange(len(self.objects)) == at
-                )
-                found[place] = own is None or odds[place] > own[0]
+    def _recognised(self, text: str, among: Mask, gain: float = 0.0) -> Mask:
+        """Which of some objects look more like a text than like their own kind."""
+        found = np.zeros_like(among)
+        if (odds := self.likeness(text, among)) is None:
+            return found
+        for at, said in zip(among.nonzero()[0].tolist(), odds, strict=True):
+            if said > RECOGNISED:
+                own = self.likeness(f"a {self.objects[at].kind}", np.arange(len(among)) == at)
+                found[at] = own is None or said > own[0] + gain
         return found
 
     def _contradicts(self, word: str, at: int) -> bool:
@@ -167,6 +183,15 @@ class Matcher:
             share = pixels.shares(self.picture.crop(each.box))[pixels.COLOURS.index(basic)]
             fit = max(fit, min(0.25 + 1.2 * share, 0.8) if share > 0.08 else 0.0)
         return fit
+
+
+def _stands_for_a_person(phrase: Phrase) -> bool:
+    """Whether it names someone by clothes or a limb: "striped shirt", "left arm", "red plaid"."""
+    noun = phrase.noun
+    worn = kinds.is_clothing(noun) or noun in lexicon.PATTERNS
+    described = bool(phrase.colours or phrase.places or phrase.shade or phrase.words)
+    terse = worn and described and not phrase.determiner
+    return terse or (noun in lexicon.BODY_PARTS and not phrase.indefinite)
 
 
 def _word_fit(word: str, wording: Wording) -> float:

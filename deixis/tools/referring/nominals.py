@@ -113,6 +113,8 @@ class Nominals:
                     break
                 phrase.names.append(word)
                 closed = True
+            elif not closed and (link := self.part_of(at)):
+                at += link
             elif word in lexicon.ONES:
                 phrase.plural |= word in lexicon.PLURAL
                 closed = True
@@ -137,10 +139,19 @@ class Nominals:
         if words and not has_one:
             *words, noun = words
             phrase.noun = stem(noun)
-            phrase.plural |= (phrase.noun != noun and noun not in PAIRS) or noun in MASS_NOUNS
+            of_one = noun in PAIRS or phrase.noun in lexicon.BODY_PARTS
+            phrase.plural |= (phrase.noun != noun and not of_one) or noun in MASS_NOUNS
             phrase.plural |= noun in PAIRS and not phrase.determiner and self.asking
         phrase.words = words
         return at
+
+    def part_of(self, at: int) -> int:
+        """How many words lead from a part to its whole: "slice of pizza", "head of the zebra"."""
+        part = self.word(at)
+        if part not in lexicon.PORTIONS | lexicon.BODY_PARTS or self.word(at + 1) != "of":
+            return 0
+        link = 1 + (self.word(at + 2) in ("the", "a"))
+        return link if self.is_content(at + link + 1) and part not in self.vocabulary.nouns else 0
 
     def follows_unknown_noun(self, at: int) -> bool:
         """Whether this is the last word of "is the ukulele red" or "is the lemur eating"."""

@@ -12,7 +12,7 @@ from deixis.tools.referring.wording import Vocabulary
 from deixis.tools.words import word_set
 
 _LISTED = GRAMMAR | DESCRIBING | lexicon.ONES | lexicon.EMPTY_ADJECTIVES | lexicon.AROUND_PLACES
-_WITHIN = word_set("is are that which who and , of 's up down")
+_WITHIN = word_set("is are that which who and , of 's up down has have to from just being")
 
 Found = tuple[Phrase, int, int]
 """A phrase, with the places of its first token and of the one after its last."""
@@ -57,6 +57,8 @@ class _Parser(Modifiers):
             dummy = link[:1] in (["cost"], ["be"], ["possible"]) and {"to", "for"} & {*link}
             if first.pronoun and (dummy or link in (["is"], ["'s"])):
                 found = [each for each in found if each[0] is not first]
+            elif first.noun and not link and second.text.lower() == "that" and not self.asking:
+                found = [each for each in found if each[0] is not second]  # "A bag that has".
             elif link in (["and"], ["or"]) and self.word(end - 1) in DESCRIBING and not first.noun:
                 first.noun = second.noun  # "The red and the grey jacket."
                 first.text = f"{first.text} {second.noun}".strip()

@@ -23,6 +23,8 @@ LIKENESS_MARGIN = 3.0
 """It stays in if SigLIP's log-odds for it are within this of the best one's."""
 PROMINENT = 0.15
 """In a photo, "the dog" ignores a dog with under this share of the largest one's area."""
+TOUCHING = ("on", "with")
+"""Relations that overlapping boxes only hint at."""
 RECALL = 6
 """For how many turns "the jacket" goes on meaning the jacket that was last discussed."""
 
@@ -62,6 +64,10 @@ class Search:
         """The objects that a phrase may mean, and a rank for each, by which to guess among them."""
         fit, unexplained = self.matcher.fit(phrase)
         fit = fit * among
+        # Catalogues and questions of what there is ("is there a red hat?") are read strictly.
+        in_photo = phrase.wanted == self.reference.wanted == 1 and not self.listed.any()
+        if in_photo and fit.max(initial=0) < PLAUSIBLE and not (phrase.names or phrase.limits):
+            fit, unexplained = self.matcher.second_look(phrase) * among, [phrase.noun]
         for excluded in phrase.excluded:
             fit *= ~self.find(excluded, among)[0]
         if phrase.other:
@@ -70,8 +76,13 @@ class Search:
         if not kept.any():
             return kept, fit
         for relation, landmarks in phrase.relations:
+            if in_photo and relation in TOUCHING:
+                # Any speck may happen to lie in line with the landmark.
+                large = self.prominent(kept, PROMINENT, 1)
+                large, settled = self.related(large, relation, landmarks, phrase)
+                kept = large if settled and large.any() else kept
             kept, settled = self.related(kept, relation, landmarks, phrase)
-            unexplained += [] if settled else [relation]
+            unexplained += [] if settled and relation not in TOUCHING else [relation]
         if not (phrase.noun and (phrase.places or phrase.ordinal)):
             kept = _prefer(kept, self.listed)
         if not (
@@ -162,6 +173,7 @@ class Search:
         else:
             several = phrase.wanted != 1 or bool(phrase.ordinal or phrase.ranking)
             several &= phrase.plural or relation in ("on", "near") or phrase.determiner != "what"
+            several |= relation in TOUCHING and not self.listed.any()
             result[shown] = geometry.related(relation, self.boxes[shown], ends, several)
         # A flat picture shows left and right for certain, but not what touches or hides what.
         certain = relation in ("left", "right", "above", "below", "between") or phrase.indefinite

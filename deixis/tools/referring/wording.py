@@ -127,7 +127,8 @@ class Vocabulary:
         """The word that a slip of the finger stands for, if the scene has one."""
         if len(word) < 5 or self.knows(word) or not word.isalpha():
             return word
-        known = (*self.nouns, *self.labels, *lexicon.COLOURS, *lexicon.FACETS)
+        synonyms = (each for each in kinds.NOUNS if kinds.canonical(each) in self.nouns)
+        known = (*self.nouns, *sorted(synonyms), *self.labels, *lexicon.COLOURS, *lexicon.FACETS)
         # A word that only adds an ending is another word: "booth", "plaited".
         alike = [each for each in known if each[:1] == word[0] and not word.startswith(each)]
         swapped = [each for each in alike if sorted(each) == sorted(word)]

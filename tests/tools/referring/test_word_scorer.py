@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from deixis.core.reference import Exchange, SceneReference
 from deixis.core.scene import Scene, SceneObject
+from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.referring.scorer import WordScorer
 
 ROOM = {
@@ -67,6 +69,16 @@ def meant(utterance, *mentioned, objects=OBJECTS):
         ("the orange", "fruit"),
         ("Is the cup on the table red?", "cup"),
         ("the red cup and the tv", "cup, tv"),
+        ("the televison", "tv"),
+        ("jacket on left", "woman"),
+        ("right arm", "man"),
+        ("red plaid", "man"),
+        ("the top half of the orange", "fruit"),
+        ("the leg of the table", "table"),
+        ("the white chair that has a cushion", "middle chair"),
+        ("the red cup stuck to the table", "cup"),
+        ("the jacket on the left", ""),
+        ("is there a red hat?", ""),
         ("the green chair", ""),
         ("the dog", ""),
         ("is there a shirt?", ""),
@@ -102,6 +114,51 @@ def test_a_part_that_was_detected_on_its_own_causes_no_question():
         SceneObject(id=id_, description="refrigerator", box=box) for id_, box in boxes.items()
     ]
     assert meant("the fridge", objects=objects) == {"fridge"}
+
+
+def test_a_speck_in_line_with_a_landmark_does_not_hide_what_touches_it():
+    things = {
+        "worker": ("person", (330, 200, 410, 390)),
+        "speck": ("person", (400, 200, 425, 230)),
+        "truck": ("truck", (190, 170, 640, 390)),
+    }
+    objects = [SceneObject(id=k, description=kind, box=box) for k, (kind, box) in things.items()]
+    assert meant("guy leaning on truck", objects=objects) == {"worker"}
+
+
+class SeesGrey(SiglipEmbedder):
+    """Takes every crop for whatever is said to be grey."""
+
+    def embed_texts(self, texts):
+        return np.array([[0 if "grey" in text else -3] for text in texts], np.float32)
+
+    def logits(self, pictures, texts):
+        return pictures @ texts.T
+
+
+@pytest.mark.parametrize(
+    ("utterance", "attributes", "wanted", "found"),
+    [
+        ("the grey suitcase", {}, 1, True),
+        ("the grey case", {}, 1, True),
+        ("the pink suitcase", {}, 1, False),
+        ("the grey dog", {}, 1, False),
+        ("the lamp by the grey wall", {}, 1, False),
+        ("a grey suitcase", {}, None, False),
+        ("the grey suitcase", {"colour": "green", "price": 90}, 1, False),
+    ],
+)
+def test_looks_overrule_only_what_the_describer_guessed(utterance, attributes, wanted, found):
+    suitcase = SceneObject(
+        id=0,
+        description="green suitcase",
+        colours=["green"],
+        box=(0, 0, 90, 90),
+        attributes=attributes,
+        features=[1],
+    )
+    reference = SceneReference.of(utterance, Scene(objects=[suitcase]), wanted=wanted)
+    assert (WordScorer(embedder=SeesGrey()).score(reference).probabilities[0] >= 0.5) == found
 
 
 WORDS = """the a red brown chair chairs cup one other not left of next to between and second biggest
