@@ -1,4 +1,3 @@
-import subprocess
 import zipfile
 from pathlib import Path
 
@@ -9,7 +8,8 @@ ROOT = Path(__file__).parent.parent
 
 def test_the_wheel_holds_every_preset_demo_head_and_page(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    tracked = subprocess.check_output(["git", "ls-files", "deixis"], cwd=ROOT, text=True).split()
+    files = [file for file in ROOT.glob("deixis/**/[!.]*.*") if file.suffix != ".pyc"]
+    tracked = [file.relative_to(ROOT).as_posix() for file in files]
     assert "deixis/demo/shop/shop.png" in tracked
     assert set(tracked) <= set(zipfile.ZipFile(wheel).namelist())
 

@@ -4,7 +4,7 @@ from deixis.core import registry
 
 
 def test_the_diagram_follows_the_config(cli):
-    assert "eliminate -.-> repredict" in cli("graph", "choose").stdout
+    assert "eliminate -.-> repredict" in cli("graph", "poe").stdout
     (shorter,) = cli("graph", "choose", "--set", "eliminator=none", "--json").lines
     assert shorter["nodes"] == ["__start__", "read", "score", "decide", "__end__"]
     assert {"source": "score", "target": "decide", "conditional": False} in shorter["edges"]

@@ -2,6 +2,7 @@
 
 import re
 
+from deixis.core.ngrams import ngrams
 from deixis.tools.perturbations.base import Constraint, Edit
 from deixis.tools.perturbations.words import ENTITY, additions, sentences, words
 
@@ -52,10 +53,10 @@ class NoEcho(Constraint):
 
     def problem(self, edit: Edit) -> str | None:
         added, original = words(" ".join(edit.added)), words(edit.original.text)
-        if _runs(added, 5) & _runs(words(self.instruction), 5):
+        if set(ngrams(added, 5)) & set(ngrams(words(self.instruction), 5)):
             return "The generator echoed its prompt."
         # A name may come again, as "the Red Cross in Puerto Rico" does.
-        if _runs(added, 8) & _runs(original, 8) or any(
+        if set(ngrams(added, 8)) & set(ngrams(original, 8)) or any(
             words(sentence) == original for run in edit.added for sentence in sentences(run)
         ):
             return "The generator repeated the original."
@@ -70,7 +71,7 @@ class WholeSentences(Constraint):
         if len(added) != 2 or not all(map(is_plain_sentence, added)):
             return "The addition is not two whole sentences."
         spoken = words(" ".join(added))
-        if words(added[0]) == words(added[1]) or len(_runs(spoken, 6)) < len(spoken) - 7:
+        if words(added[0]) == words(added[1]) or len(set(ngrams(spoken, 6))) < len(spoken) - 7:
             return "The addition repeats itself."
         return None
 
@@ -89,10 +90,6 @@ class OnlyWords(Constraint):
 def is_plain_sentence(text: str) -> bool:
     finished = re.fullmatch(r"[\"\u201c]?[A-Z][^*<>|{}\[\]_`]*[.!?][\"\u201d]?", text)
     return bool(finished) and len(words(text)) >= 3 and text.count('"') % 2 == 0
-
-
-def _runs(spoken: list[str], length: int) -> set[tuple[str, ...]]:
-    return {tuple(spoken[at : at + length]) for at in range(len(spoken) - length + 1)}
 
 
 ALWAYS = (KeepsWords(), NoRefusal(), KeepsEntities())
