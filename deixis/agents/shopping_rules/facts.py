@@ -13,6 +13,13 @@ _ABOUT = (
     r"|tell me more|^(what|who|whats) ('s |is |are )?§$|looks? like"
 )
 _THE_PICTURE = "picture|photo|image|scene|room"
+# An "it" that stands for no thing, whatever was mentioned before.
+_EMPTY_IT = re.compile(
+    r"\bit(?:'s)? (?:(?:rain|snow)ing|sunny|cloudy|foggy|windy|stormy|overcast|crowded"
+    r"|(?:day|night)(?: ?time)?|morning|evening|(?:dark|light|cold|warm) out(?:side)?)\b"
+    r"|\b(?:time|time of \w+|season|weather) is it\b",
+    re.IGNORECASE,
+)
 _BARE = re.compile(
     r"((no|nope|not|sorry|oops|wait|actually|i|mean|meant|said|what|how|about|and|or|for|of|§|too|instead"
     r"|as|well|please|then|plus)( |$))+"
@@ -69,8 +76,10 @@ def _look(clause: Clause) -> list[Request]:
     subjects = [each for each in clause.sure if not each.indefinite]
     subjects += [each for phrase in clause.sure for _, near in phrase.relations for each in near]
     subject = next(filter(clause.is_familiar, subjects), subjects[0] if subjects else None)
+    if shop.picture and _EMPTY_IT.search(clause.text):
+        return [call("look_around", question=clause.text)]
     if subject and subject.pronoun and not (subject.noun or clause.last or shop.has_catalogue):
-        subject = None  # "Is it raining?"
+        subject = None  # Nothing has been mentioned, so "it" is the picture.
     if subject:
         # The model is shown the item alone, where "on the left" would mislead it.
         placed = subject.places or subject.relations or subject.ordinal or subject.ranking
