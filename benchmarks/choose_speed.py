@@ -18,8 +18,8 @@ from deixis.evals.statistics import bootstrap_interval
 from deixis.graphs.choose import read_question
 from deixis.models.base import Prompt
 from deixis.models.local.model import LocalModel
-from deixis.tools.option_letters import lettered_prompt
-from deixis.tools.option_scoring import statement
+from deixis.tools.scoring.letters import lettered_prompt
+from deixis.tools.scoring.options import statement
 
 
 def forward(model: LocalModel, prompt: Prompt) -> None:

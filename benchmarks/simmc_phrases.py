@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 import deixis
+from deixis.agents.shopping.sources import for_sale
 from deixis.core.reference import SceneReference
 from deixis.evals.simmc.dialogues import Simmc
 from deixis.evals.statistics import proportion_interval
-from deixis.tools.referring.parsing import parse
-from deixis.tools.referring.wording import Vocabulary
-from deixis.tools.shop.sources import for_sale
+from deixis.language.phrases.parsing import parse
+from deixis.language.vocabulary import Vocabulary
 
 OUTCOMES = ("right", "asks, with the item among the options", "misses the item")
 

@@ -21,7 +21,7 @@ import numpy as np
 
 from deixis.core.post import CATEGORIES, Label, Post
 from deixis.memory.post_files import PostFile
-from deixis.memory.search import Search
+from deixis.memory.search import PostSearch
 from deixis.memory.sql import SqlStore
 from deixis.memory.store import Filter
 from deixis.models.hashed import HashedEmbedder
@@ -90,7 +90,7 @@ def query_times(stores: list[SqlStore], queries: int) -> dict[str, dict[str, obj
 def recall(store: SqlStore, queries: int) -> float:
     """The share of the ten truly nearest texts that a search returns, ranked by vectors alone."""
     random, shares = np.random.default_rng(2), []
-    search = Search(store._record, store._index, store._embedders, Filter())
+    search = PostSearch(store._record, store._index, store._embedders, Filter())
     for _ in range(queries):
         [query] = search._for_text(sentence(random, 6))
         exact, indexed = (list(search._nearest(query, 40, each))[:10] for each in (True, False))

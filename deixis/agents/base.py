@@ -19,7 +19,7 @@ from deixis.graphs.turn import Request, Turn
 from deixis.memory.checkpoints import Checkpoints
 from deixis.models.base import Message, Model, Prompt
 from deixis.tools import clarifying
-from deixis.tools.clarifying import Question
+from deixis.tools.clarifying import Clarification
 from deixis.tools.tool import ABOUT, Answer, Call, Tool
 
 RECALLED_TURNS = 6
@@ -87,7 +87,7 @@ class Agent(Plugin):
         """The phrases in a message for one of the further `tools`."""
         return [text]
 
-    def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Question:
+    def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Clarification:
         return clarifying.ask(options, self.asks_about, "one")
 
     def missing(self, phrase: str, request: Request, turn: Turn) -> Request:

@@ -16,9 +16,9 @@ from deixis.configs.layers import Source
 from deixis.core import registry
 from deixis.core.errors import UserError
 from deixis.core.reference import Exchange, checked_utterance
-from deixis.graphs.turn import Reply, Request, Turn
+from deixis.graphs.turn import ChatReply, Request, Turn
 from deixis.memory.checkpoints import FORMAT, thread_config
-from deixis.tools.clarifying import Question
+from deixis.tools.clarifying import Clarification
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -62,14 +62,14 @@ class Conversation:
         with agent.checkpoints.locked(self.thread):
             self._open(sources)
 
-    def send(self, message: str, **sources: Any) -> Reply:
+    def send(self, message: str, **sources: Any) -> ChatReply:
         """Say something, or answer the assistant's question. `sources` are as for `open`."""
         return self._run(checked_utterance(message), sources)
 
-    async def asend(self, message: str, **sources: Any) -> Reply:
+    async def asend(self, message: str, **sources: Any) -> ChatReply:
         return await asyncio.to_thread(self.send, message, **sources)
 
-    def stream(self, message: str, **sources: Any) -> Iterator[Reply]:
+    def stream(self, message: str, **sources: Any) -> Iterator[ChatReply]:
         """Yield the reply as it grows, a tool's answer at a time. The last one is complete.
 
         The turn finishes and is saved even if the caller stops reading.
@@ -82,7 +82,7 @@ class Conversation:
             said = []
             for piece in iter(pieces.get, None):
                 said.append(piece)
-                yield Reply(reply="\n".join(said))
+                yield ChatReply(reply="\n".join(said))
             yield turn.result()
 
     def open(self, **sources: Any) -> None:
@@ -115,16 +115,16 @@ class Conversation:
         return list(self._turn().history)
 
     @property
-    def last(self) -> Reply | None:
+    def last(self) -> ChatReply | None:
         """The latest reply. If it `asks`, the question is still open."""
         reply = self._saved().values.get("reply")
-        return Reply.model_validate(reply) if reply else None
+        return ChatReply.model_validate(reply) if reply else None
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> Clarification | None:
         """The open question, with the attribute that it asks about."""
         question = self._saved().values.get("question")
-        return Question.model_validate(question) if question else None
+        return Clarification.model_validate(question) if question else None
 
     @property
     def memory(self) -> dict[str, Any]:
@@ -170,7 +170,7 @@ class Conversation:
         sources: dict[str, Any],
         planned: Request | None = None,
         write: Callable[[str], object] = len,
-    ) -> Reply:
+    ) -> ChatReply:
         with self.agent.checkpoints.locked(self.thread):
             saved = self._saved()
             if any(each is not None for each in sources.values()) or not saved.values:
@@ -187,7 +187,7 @@ class Conversation:
             finally:
                 self.agent.checkpoints.prune(self.thread)
 
-    def _stream(self, start: Any, write: Callable[[str], object]) -> Reply:
+    def _stream(self, start: Any, write: Callable[[str], object]) -> ChatReply:
         # One checkpoint, written before the reply is returned, makes a turn all or nothing.
         events = self.agent.dialogue.stream(
             start, self._config, stream_mode=["custom", "values"], durability="exit"
@@ -198,7 +198,7 @@ class Conversation:
                 write(str(event))
             elif "reply" in event:
                 state = event
-        return Reply.model_validate(state["reply"])
+        return ChatReply.model_validate(state["reply"])
 
     def _restore(self, values: dict[str, Any]) -> None:
         """Go back to before a turn that failed, so that an open question can be answered again."""

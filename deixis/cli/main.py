@@ -9,29 +9,35 @@ from typing import Any
 import click
 
 from deixis import __version__
-from deixis.cli.options import printable
+from deixis.cli import commands
 from deixis.core.errors import DeixisError, UserError, first_line, suggest
+from deixis.core.text import printable
 
 
 class Commands(click.Group):
-    """A group whose commands are the modules of a package."""
+    """A group whose commands are imported when they are asked for."""
 
-    def __init__(self, *args: Any, package: str, **settings: Any) -> None:
-        super().__init__(*args, **settings)
-        self.package = package
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in iter_modules(import_module(self.package).__path__))
+    def load(self, name: str) -> click.Command:
+        raise NotImplementedError
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in (known := self.list_commands(ctx)):
             ctx.fail(f'No command named "{cmd_name}". {suggest(cmd_name, known)}')
-        command: click.Command = import_module(f"{self.package}.{cmd_name}").command
+        command = self.load(cmd_name)
         command.name = cmd_name
         return command
 
 
 class Deixis(Commands):
+    """Each module of `deixis.cli.commands` is a command."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in iter_modules(commands.__path__))
+
+    def load(self, name: str) -> click.Command:
+        command: click.Command = import_module(f"{commands.__name__}.{name}").command
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -47,7 +53,6 @@ class Deixis(Commands):
 
 @click.group(
     cls=Deixis,
-    package="deixis.cli.commands",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="deixis")

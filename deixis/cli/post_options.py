@@ -2,7 +2,7 @@
 
 import click
 
-from deixis.cli.options import Command
+from deixis.configs.command_line import Command
 
 
 def post_file_options(command: Command) -> Command:

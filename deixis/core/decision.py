@@ -30,7 +30,7 @@ class Candidate(BaseModel):
 
 
 class Step(BaseModel):
-    """The candidates' standing after one step, in the candidates' order."""
+    """The candidates' state after one step, in the candidates' order."""
 
     name: str
     probabilities: list[float]

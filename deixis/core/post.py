@@ -20,8 +20,8 @@ CATEGORIES = (
     "not_humanitarian",
 )
 
-Source = Literal["triage", "file", "person"]
-SOURCES: tuple[Source, ...] = ("triage", "file", "person")
+Labeller = Literal["triage", "file", "person"]
+LABELLERS: tuple[Labeller, ...] = ("triage", "file", "person")
 """Who can label a post. Each overrules those before it."""
 
 
@@ -34,7 +34,7 @@ class Label:
     status: str = "answered"
     """`unsure` puts the post in the queue for a person."""
     probabilities: dict[str, float] = field(default_factory=dict, hash=False)
-    source: Source = "triage"
+    source: Labeller = "triage"
 
 
 @dataclass(frozen=True, kw_only=True)

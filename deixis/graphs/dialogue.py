@@ -15,10 +15,10 @@ from deixis.core.decision import FAILURES, Decision
 from deixis.core.errors import RunError
 from deixis.core.reference import Exchange, Id, Reference, checked_utterance
 from deixis.graphs.base import Compiled
-from deixis.graphs.turn import Assistant, Reply, Request, Turn
+from deixis.graphs.turn import Assistant, ChatReply, Request, Turn
 from deixis.memory.checkpoints import FORMAT
 from deixis.tools import clarifying
-from deixis.tools.clarifying import Heard, Question
+from deixis.tools.clarifying import Clarification, Heard
 
 MAX_HISTORY = 500
 """The turns that a conversation keeps."""
@@ -120,7 +120,7 @@ def ask(state: DialogueState) -> DialogueState:
 def hear(
     assistant: Assistant, resolver: Compiled, state: DialogueState, config: RunnableConfig
 ) -> DialogueState:
-    asked, requests = Question.model_validate(state["question"]), _requests(state)
+    asked, requests = Clarification.model_validate(state["question"]), _requests(state)
     request = next(each for each in requests if each.phrases)
     message = checked_utterance(state["message"])
     turn = replace(_turn(state, config), message=message, previous=request, options=asked.options)
@@ -156,12 +156,12 @@ def act(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> D
             write(answer.text)
         mentioned += [each for each in answer.mentioned if each not in mentioned]
         previous = request.model_dump(mode="json") if request.tool else previous
-    reply = Reply(reply="\n".join(texts), referents=assistant.referents(mentioned, turn))
+    reply = ChatReply(reply="\n".join(texts), referents=assistant.referents(mentioned, turn))
     update = _replied(state, reply, mentioned)
     return {**update, "memory": turn.memory, "requests": [], "previous": previous}
 
 
-def _among_options(resolver: Compiled, reference: Reference, asked: Question) -> Heard | None:
+def _among_options(resolver: Compiled, reference: Reference, asked: Clarification) -> Heard | None:
     candidates = {each.id: each for each in reference.candidates}
     options = tuple(candidates[each] for each in asked.options if each in candidates)
     decision = _decide(resolver, replace(reference, candidates=options))
@@ -178,25 +178,25 @@ def _decide(resolver: Compiled, reference: Reference) -> Decision:
     return decision
 
 
-def _question(assistant: Assistant, ids: list[Id], request: Request, turn: Turn) -> Question:
+def _question(assistant: Assistant, ids: list[Id], request: Request, turn: Turn) -> Clarification:
     return assistant.question(assistant.referents(ids, turn), request, turn)
 
 
 def _asking(
     assistant: Assistant,
-    asked: Question,
+    asked: Clarification,
     requests: list[Request],
     state: DialogueState,
     turn: Turn,
     preface: str = "",
 ) -> DialogueState:
     candidates = assistant.referents(asked.options, turn)
-    reply = Reply(reply=preface + asked.text, asks=True, candidates=candidates)
+    reply = ChatReply(reply=preface + asked.text, asks=True, candidates=candidates)
     update = _replied(state, reply, asked.options)
     return {**update, "question": asked.model_dump(mode="json"), "requests": _saved(requests)}
 
 
-def _replied(state: DialogueState, reply: Reply, mentioned: list[Id]) -> DialogueState:
+def _replied(state: DialogueState, reply: ChatReply, mentioned: list[Id]) -> DialogueState:
     exchange = Exchange(user=state["message"], reply=reply.reply, mentioned=tuple(mentioned))
     history = [*state.get("history", []), exchange.model_dump(mode="json")]
     if len(history) > RECENT:

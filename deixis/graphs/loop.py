@@ -9,17 +9,17 @@ from typing_extensions import TypedDict
 from deixis.core.choice import Choice
 from deixis.core.decision import Decision
 from deixis.graphs.base import Compiled
-from deixis.tools import standing as steps
+from deixis.tools import steps
 from deixis.tools.elimination import Eliminator
 from deixis.tools.reprediction import Repredictor
 from deixis.tools.scoring import Scorer
-from deixis.tools.standing import Standing
+from deixis.tools.steps import Shortlist
 
 
 class LoopState(TypedDict, total=False):
     # Untracked, because these hold pictures, which must stay out of checkpoints.
     choice: Annotated[Choice, UntrackedValue]
-    standing: Annotated[Standing, UntrackedValue]
+    shortlist: Annotated[Shortlist, UntrackedValue]
     decision: Decision
 
 
@@ -37,28 +37,28 @@ def add_loop(
     rescorer = scorer.for_reprediction()
 
     def score(state: LoopState) -> LoopState:
-        return {"standing": steps.score(scorer, state["choice"])}
+        return {"shortlist": steps.score(scorer, state["choice"])}
 
     def eliminate(state: LoopState) -> LoopState:
         assert eliminator
-        return {"standing": steps.eliminate(eliminator, state["standing"])}
+        return {"shortlist": steps.eliminate(eliminator, state["shortlist"])}
 
     def repredict(state: LoopState) -> LoopState:
         assert repredictor
-        return {"standing": steps.repredict(repredictor, rescorer, state["standing"])}
+        return {"shortlist": steps.repredict(repredictor, rescorer, state["shortlist"])}
 
     def decide(state: LoopState) -> LoopState:
-        return {"decision": steps.decide(state["standing"])}
+        return {"decision": steps.decide(state["shortlist"])}
 
     def another_round(state: LoopState) -> str:
-        standing = state["standing"]
-        return "eliminate" if standing.open and standing.rounds < rounds else "decide"
+        shortlist = state["shortlist"]
+        return "eliminate" if shortlist.open and shortlist.rounds < rounds else "decide"
 
     def worth_asking_again(state: LoopState) -> str:
-        standing = state["standing"]
+        shortlist = state["shortlist"]
         # Another scorer has an opinion of its own even when nothing was dropped.
-        news = standing.narrowed or (rescorer is not scorer and standing.rounds == 1)
-        return "repredict" if standing.open and news else "decide"
+        news = shortlist.narrowed or (rescorer is not scorer and shortlist.rounds == 1)
+        return "repredict" if shortlist.open and news else "decide"
 
     graph.add_node(score)
     graph.add_node(decide)

@@ -43,7 +43,7 @@ class ResolveOutput(TypedDict):
 
 
 class ResolveState(ResolveInput, total=False):
-    standing: Annotated[Any, UntrackedValue]
+    shortlist: Annotated[Any, UntrackedValue]
     decision: Decision
 
 

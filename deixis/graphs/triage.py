@@ -18,7 +18,7 @@ from deixis.core.post import Label
 from deixis.graphs.base import Compiled, Graph
 from deixis.graphs.loop import add_loop
 from deixis.memory.store import Store
-from deixis.tools import standing
+from deixis.tools import steps
 from deixis.tools.elimination import Eliminator
 from deixis.tools.reprediction import Repredictor
 from deixis.tools.scoring import Scorer
@@ -59,7 +59,7 @@ class TriageOutput(TypedDict, total=False):
 
 class TriageState(TriageInput, TriageOutput, total=False):
     choice: Annotated[PostChoice, UntrackedValue]
-    standing: Annotated[Any, UntrackedValue]
+    shortlist: Annotated[Any, UntrackedValue]
 
 
 class Triage(Graph):
@@ -122,7 +122,7 @@ class Triage(Graph):
         graph.add_edge("recall", "inform")
         graph.add_conditional_edges(
             "inform",
-            lambda state: "decide" if "standing" in state else "score",
+            lambda state: "decide" if "shortlist" in state else "score",
             ["score", "decide"],
         )
         graph.add_edge("decide", "label")
@@ -141,11 +141,11 @@ class Triage(Graph):
         choice = state["choice"]
         if self.informativeness is None:
             return {"choice": replace(choice, informative=self.classifier.informative(choice))}
-        first = standing.score(self.informativeness, choice.among(INFORMATIVENESS))
+        first = steps.score(self.informativeness, choice.among(INFORMATIVENESS))
         if first.failure:
             nothing = np.zeros(len(choice.candidates))
             failed = replace(first, choice=choice, scores=Scores(nothing, ""), alive=nothing == 0)
-            return {"standing": failed}
+            return {"shortlist": failed}
         return {"choice": replace(choice, informative=float(first.scores.probabilities[0]))}
 
     def _label(self, state: TriageState) -> dict[str, Any]:

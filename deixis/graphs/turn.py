@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 from pydantic import BaseModel
 
 from deixis.core.reference import Exchange, Id, Reference, Referent
-from deixis.tools.clarifying import Question
+from deixis.tools.clarifying import Clarification
 from deixis.tools.tool import Answer
 
 
@@ -36,7 +36,7 @@ class Request(BaseModel):
         self.passed_over = [each for each in among if each not in ids]
 
 
-class Reply(BaseModel):
+class ChatReply(BaseModel):
     """What an assistant says in one turn."""
 
     reply: str
@@ -86,6 +86,8 @@ class Assistant(Protocol):
     def changes_subject(self, turn: Turn) -> bool: ...
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference: ...
     def referents(self, ids: Sequence[Id], turn: Turn) -> list[Referent]: ...
-    def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Question: ...
+    def question(
+        self, options: Sequence[Referent], request: Request, turn: Turn
+    ) -> Clarification: ...
     def missing(self, phrase: str, request: Request, turn: Turn) -> Request: ...
     def carry_out(self, request: Request, turn: Turn) -> Answer: ...

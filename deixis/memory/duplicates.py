@@ -9,11 +9,12 @@ import numpy as np
 
 from deixis.core.picture import Picture
 from deixis.core.post import Post, author_key
+from deixis.language.tokens import Whole, pattern_of, words
 from deixis.memory.store import Hit
 
 RETWEET = re.compile(r"(?i)^(?:(?:RT|MT)\s+@([\w.-]+)\s*:?\s*)+")
 LINK = re.compile(r"https?://\S*|\bpic\.twitter\.com/\S+|\bvia @\w+")
-TAG = re.compile(r"[#@]\w+")
+TAG = pattern_of(Whole.TAGS)
 # What people add when they pass a post on. Any other word may change what it reports.
 PASSING_ON = frozenset("a an the please pls plz rt retweet share breaking urgent via fyi".split())  # noqa: SIM905
 
@@ -27,10 +28,6 @@ def retweeted(text: str) -> str:
 def own_words(text: str) -> str:
     """A text without its links and its mark of a retweet: what is embedded."""
     return " ".join(LINK.sub(" ", RETWEET.sub("", html.unescape(text))).split()) or text
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
 
 
 def sketch(picture: Picture) -> bytes:

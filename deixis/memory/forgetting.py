@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 
 from deixis.core.files import home
-from deixis.core.ngrams import ngrams
 from deixis.core.post import Post, author_key
+from deixis.language.tokens import ngrams, words
 from deixis.memory.checkpoints import Checkpoints, thread_config
-from deixis.memory.duplicates import own_words, retweeted, words
+from deixis.memory.duplicates import own_words, retweeted
 
 RUN = 6
 """So many of a post's words in a row are a quotation of it."""

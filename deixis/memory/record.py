@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from deixis.core.errors import RunError, UserError, first_line
 from deixis.core.picture import Picture
-from deixis.core.post import SOURCES, Label, Post, author_key, in_utc
+from deixis.core.post import LABELLERS, Label, Post, author_key, in_utc
 from deixis.core.tables import as_text, column_key
 from deixis.memory.duplicates import retweeted
 from deixis.memory.schema import TABLES, UNDATED, about, connect, contents, links, posts, vectors
@@ -220,7 +220,7 @@ class Record:
     @staticmethod
     def label(db: Connection, labels: Mapping[str, Label | None], overrule: bool = False) -> None:
         for id, label in labels.items():
-            weightier = SOURCES[SOURCES.index(label.source) + 1 :] if label else SOURCES
+            weightier = LABELLERS[LABELLERS.index(label.source) + 1 :] if label else LABELLERS
             db.execute(
                 posts.update()
                 .where(

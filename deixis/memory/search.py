@@ -11,9 +11,10 @@ from sqlalchemy import and_, select, true
 
 from deixis.core.picture import Picture
 from deixis.core.post import Post
+from deixis.language.tokens import words
 from deixis.memory import spaces
 from deixis.memory.contents import Embedders, Kind
-from deixis.memory.duplicates import as_hit, groups, own_words, words
+from deixis.memory.duplicates import as_hit, groups, own_words
 from deixis.memory.index import Index
 from deixis.memory.record import Record, chunks, conditions
 from deixis.memory.schema import links, posts, vectors
@@ -37,7 +38,7 @@ def caption_fit(embedder: Embedder, caption: Vectors, pictures: Vectors) -> Any:
 
 
 @dataclass(frozen=True)
-class Query:
+class VectorQuery:
     """One vector to look for in one space."""
 
     space: int
@@ -47,7 +48,7 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Search:
+class PostSearch:
     record: Record
     index: Index
     embedders: Embedders
@@ -87,25 +88,25 @@ class Search:
         with self.record.reading() as db:
             return spaces.checked_space(db, probe)
 
-    def _for_text(self, text: str) -> list[Query]:
+    def _for_text(self, text: str) -> list[VectorQuery]:
         queries, text = [], own_words(text)
         if space := self._space("text"):
             meaning = self.embedders.text.embed_texts([text])[0]
-            queries.append(Query(space, meaning, lambda stored: stored @ meaning))
+            queries.append(VectorQuery(space, meaning, lambda stored: stored @ meaning))
         if self.where.pictured is not False and (space := self._space("picture")):
             embedder = self.embedders.picture
             caption = embedder.embed_texts([text])
 
-            queries.append(Query(space, caption[0], partial(caption_fit, embedder, caption)))
+            queries.append(VectorQuery(space, caption[0], partial(caption_fit, embedder, caption)))
         return queries
 
-    def _for_picture(self, picture: Picture | None) -> list[Query]:
+    def _for_picture(self, picture: Picture | None) -> list[VectorQuery]:
         if picture is None or not (space := self._space("picture")):
             return []
         look = self.embedders.picture.embed_pictures([picture])[0]
-        return [Query(space, look, lambda stored: stored @ look)]
+        return [VectorQuery(space, look, lambda stored: stored @ look)]
 
-    def _nearest(self, query: Query, count: int, exact: bool) -> dict[int, float]:
+    def _nearest(self, query: VectorQuery, count: int, exact: bool) -> dict[int, float]:
         """The scores of the `count` nearest contents."""
         stored = select(vectors.c.content, vectors.c.vector).where(vectors.c.space == query.space)
         if exact:

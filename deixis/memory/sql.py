@@ -25,7 +25,7 @@ from deixis.memory.forgetting import clear_caches, scrub_conversations
 from deixis.memory.importing import import_posts
 from deixis.memory.index import Index, ServerIndex, index_in
 from deixis.memory.record import Record
-from deixis.memory.search import Search
+from deixis.memory.search import PostSearch
 from deixis.memory.store import EVERYTHING, Added, Facet, Filter, Hit, Store
 from deixis.models.embedders import Embedder
 
@@ -128,7 +128,7 @@ class SqlStore(Store):
             raise UserError("There is nothing to search for: give some words or a picture.")
         if not 1 <= limit <= MAX_HITS:
             raise UserError(f"A search gives 1 to {MAX_HITS:,} results, not {limit}.")
-        search = Search(self._record, self._index, self._embedders, where)
+        search = PostSearch(self._record, self._index, self._embedders, where)
         return search.run(text, None if picture is None else Picture.open(picture), limit)
 
     def count(self, where: Filter = EVERYTHING) -> int:

@@ -10,7 +10,7 @@ from deixis.core.errors import SetupError, UserError
 from deixis.core.execution import Executor
 from deixis.core.picture import PictureSource
 from deixis.core.plugin import Plugin
-from deixis.core.post import Label, Post, Source
+from deixis.core.post import Label, Labeller, Post
 
 if TYPE_CHECKING:
     from deixis.memory.retriever import PostRetriever
@@ -32,7 +32,7 @@ class Filter:
     informative: bool | None = None
     status: str | None = None
     """The label's status: `unsure` gives the queue for a person, and "" posts with no label."""
-    source: Source | None = None
+    source: Labeller | None = None
     """Who gave the label that counts: `person` gives the corrections."""
     pictured: bool | None = None
     containing: str | None = None

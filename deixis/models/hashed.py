@@ -1,6 +1,5 @@
 """An embedder that needs no model."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from zlib import crc32
@@ -9,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from deixis.core.picture import Picture
+from deixis.language.tokens import words
 from deixis.models.embedders import Embedder, Vectors
 
 
@@ -27,7 +27,7 @@ class HashedEmbedder(Embedder):
     seed: int = Field(default=0, ge=0)
 
     def embed_texts(self, texts: Sequence[str]) -> Vectors:
-        return self._rows([re.findall(r"\w+", text.casefold()) or [text] for text in texts])
+        return self._rows([words(text) or [text] for text in texts])
 
     def embed_pictures(self, pictures: Sequence[Picture]) -> Vectors:
         levels = [picture.image.resize((4, 4)).tobytes() for picture in pictures]

@@ -8,7 +8,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from deixis.core.reference import Id, Referent
-from deixis.tools.words import ORDINALS, listed, number_of, plain_words, word_set
+from deixis.language.english import listed, number_of
+from deixis.language.lexicon import ORDINALS, word_set
+from deixis.language.tokens import plain_words
 
 POSITION = "position"
 """An attribute of whatever has a box."""
@@ -21,7 +23,7 @@ MAX_COUNTED = 5
 _ADJECTIVES = frozenset({"colour", "material", "brand"})
 
 
-class Question(BaseModel):
+class Clarification(BaseModel):
     text: str
     options: list[Id]
     """In the order that a number in the reply refers to."""
@@ -30,7 +32,9 @@ class Question(BaseModel):
     """The options under each value of the attribute."""
 
 
-def ask(options: Sequence[Referent], attributes: Sequence[Sequence[str]], noun: str) -> Question:
+def ask(
+    options: Sequence[Referent], attributes: Sequence[Sequence[str]], noun: str
+) -> Clarification:
     """Ask about the attribute that leaves the fewest options, on average, once it is known.
 
     `attributes` are in tiers, the easiest to answer about first, and a later tier is used only if
@@ -51,7 +55,7 @@ def _left_open(answers: dict[str, list[Id]]) -> int:
     return sum(size**2 for size in sizes[:MAX_NAMED]) + sum(sizes[MAX_NAMED:]) ** 2
 
 
-def question(options: Sequence[Referent], attribute: str, noun: str) -> Question:
+def question(options: Sequence[Referent], attribute: str, noun: str) -> Clarification:
     """Ask about one attribute of options that are `in_order`."""
     answers = split(options, attribute)
     values = list(answers)
@@ -76,7 +80,7 @@ def question(options: Sequence[Referent], attribute: str, noun: str) -> Question
     else:
         text = f"Which {attribute}: {listed(values, 'or')}?"
     ids = [each.id for each in options]
-    return Question(text=text, options=ids, attribute=attribute, answers=answers)
+    return Clarification(text=text, options=ids, attribute=attribute, answers=answers)
 
 
 def _either(choices: list[str]) -> str:
@@ -188,7 +192,7 @@ def rejects(message: str) -> bool:
     return not (_REGRETS.isdisjoint(words[:3]) and _REPLACING.isdisjoint(words))
 
 
-def hear(reply: str, asked: Question, recent: Sequence[Id] = ()) -> Heard | None:
+def hear(reply: str, asked: Clarification, recent: Sequence[Id] = ()) -> Heard | None:
     """Read a reply that needs no knowledge of the options. Any other reply gives None.
 
     `recent` is what was talked about before the question, which "the other one" rules out.

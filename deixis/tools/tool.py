@@ -55,6 +55,8 @@ class Tool(Plugin):
     """Subclass it, and say in the docstring what it does: a model that calls tools reads that."""
 
     kind: ClassVar[str] = "tool"
+    called: ClassVar[str] = ""
+    """Its name, where that is neither its entry point's nor its class's in snake case."""
     triggers: ClassVar[tuple[str, ...]] = ()
     """Words or phrases that select it when the model cannot call tools. Its name always does."""
     needs: ClassVar[Literal["nothing", "referents"]] = "referents"
@@ -71,8 +73,7 @@ class Tool(Plugin):
 
     @property
     def name(self) -> str:
-        """Its entry point's name, or else its class's in snake case."""
-        name = registry.name_of(type(self))
+        name = self.called or registry.name_of(type(self))
         return re.sub(r"(?<=[a-z])(?=[A-Z])|[^\w-]", "_", re.split("[:.]", name)[-1]).lower()
 
     @property

@@ -16,7 +16,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from deixis.agents.crisis.agent import CrisisAssistant
-from deixis.agents.shopping import ShoppingAgent
+from deixis.agents.shopping.agent import ShoppingAgent
 from deixis.configs.config import Config, P
 from deixis.core import registry
 from deixis.core.execution import Executor

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
+from deixis.agents.shopping.sources import DEMO
 from deixis.core.decision import FAILURES, Decision
 from deixis.core.errors import RunError, UserError
 from deixis.core.picture import Picture
 from deixis.graphs.choose import Choose
 from deixis.graphs.perturb import Perturb
 from deixis.graphs.triage import Triage
-from deixis.tools.perturbations.words import highlighted
-from deixis.tools.shop.sources import DEMO
+from deixis.tools.perturbations.text import highlighted
 from deixis.web.endpoints import Data, Endpoints
 from deixis.web.visit import Visit
 

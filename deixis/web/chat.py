@@ -6,13 +6,13 @@ from typing import Any
 from deixis.agents.conversation import Conversation
 from deixis.core.errors import UserError
 from deixis.core.fingerprint import fingerprint
-from deixis.graphs.turn import Reply
+from deixis.graphs.turn import ChatReply
 from deixis.web.endpoints import Data
 from deixis.web.visit import Visit
 
 
 def chat_state(conversation: Conversation) -> Data:
-    last = conversation.last or Reply(reply="")
+    last = conversation.last or ChatReply(reply="")
     shown = {"id", "description", "box"}
     return {
         "greeting": conversation.greeting,
@@ -32,5 +32,5 @@ def say(conversation: Conversation, visit: Visit, **sources: Any) -> Iterator[Da
         yield {"reply": reply.reply}
 
 
-def _question(last: Reply | None) -> str:
+def _question(last: ChatReply | None) -> str:
     return fingerprint(last.model_dump(mode="json")) if last and last.asks else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from threading import Event
 
+from deixis.agents.crisis.replies import counted
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
 from deixis.core.post import Post
@@ -12,7 +13,6 @@ from deixis.graphs.triage_many import triage_posts
 from deixis.memory.post_files import PostFile
 from deixis.memory.record import chunks
 from deixis.memory.store import Added, Filter, Store
-from deixis.tools.crisis.wording import counted
 from deixis.web.endpoints import Data, sentence
 from deixis.web.uploads import Upload
 

@@ -10,14 +10,14 @@ from starlette.routing import Route
 
 from deixis.agents.base import Agent
 from deixis.agents.conversation import Conversation
+from deixis.agents.shopping import money
+from deixis.agents.shopping.cart import Line
+from deixis.agents.shopping.catalogue import read_catalogue
+from deixis.agents.shopping.shop import Shop
 from deixis.core.errors import UserError
 from deixis.core.files import home
 from deixis.core.picture import Picture
-from deixis.tools.shop import money
-from deixis.tools.shop.cart import Line
-from deixis.tools.shop.catalogue import read_catalogue
-from deixis.tools.shop.shop import Shop
-from deixis.tools.words import capitalised
+from deixis.language.english import capitalised
 from deixis.web.chat import chat_state, say
 from deixis.web.endpoints import Data, Endpoints
 from deixis.web.uploads import Upload

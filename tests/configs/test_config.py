@@ -11,7 +11,7 @@ from deixis.configs.layers import assignment, presets
 from deixis.core.errors import SetupError
 from deixis.core.fingerprint import fingerprint
 from deixis.graphs.choose import Choose
-from deixis.tools.conformal import Calibration
+from deixis.tools.elimination.conformal import Calibration
 
 
 def choose(*sources, sets=(), **overrides):

@@ -3,7 +3,7 @@ import json
 from PIL import Image
 
 from deixis.core.scene import SceneObject
-from deixis.evals.grounding import evaluate, read_cases
+from deixis.evals.grounding.evaluation import evaluate, read_cases
 from deixis.graphs.resolve import Resolve
 from deixis.tools.describers.base import Describer
 

@@ -7,8 +7,8 @@ import deixis
 from deixis.core.choice import Scores
 from deixis.core.errors import SetupError
 from deixis.core.question import Question
-from deixis.tools.conformal import Calibration, Conformal, conformal_threshold
-from deixis.tools.option_letters import LetterScorer
+from deixis.tools.elimination.conformal import Calibration, Conformal, conformal_threshold
+from deixis.tools.scoring.letters import LetterScorer
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=80), st.floats(0.5, 0.99))

@@ -9,9 +9,9 @@ import deixis
 from deixis import ScriptedModel, SetupError
 from deixis.core.post import CATEGORIES
 from deixis.evals.triage.splits import read_split
-from deixis.tools import saved_head
+from deixis.models import heads
 from deixis.tools.triage.defence import without_looks
-from deixis.tools.triage.head import SHIPPED, Head
+from deixis.tools.triage.head import SHIPPED, TriageHead
 
 AFFECTED, DAMAGE, RESCUE, OTHER, NOTHING = CATEGORIES
 POST = "Volunteers are collecting donations for flood victims #HarveyRelief https://t.co/abc"
@@ -25,7 +25,7 @@ def graph():
 
 @pytest.fixture(scope="module")
 def gate():
-    return Head.load(SHIPPED).gate
+    return TriageHead.load(SHIPPED).gate
 
 
 @pytest.mark.parametrize(
@@ -134,8 +134,8 @@ def test_a_newer_or_missing_head_is_refused(tmp_path, monkeypatch):
     with pytest.raises(SetupError, match="holds no triage head"):
         deixis.load("triage", classifier={"head": tmp_path})
     with monkeypatch.context() as patch:
-        patch.setattr(saved_head, "HEAD_FORMAT", saved_head.HEAD_FORMAT + 1)
-        Head.load(SHIPPED).save(tmp_path)
+        patch.setattr(heads, "HEAD_FORMAT", heads.HEAD_FORMAT + 1)
+        TriageHead.load(SHIPPED).save(tmp_path)
     with pytest.raises(SetupError, match="newer deixis"):
         deixis.load("triage", classifier={"head": tmp_path})
 

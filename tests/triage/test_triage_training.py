@@ -7,8 +7,8 @@ import deixis
 from deixis import UserError
 from deixis.core.post import CATEGORIES, Post
 from deixis.evals.triage.splits import read_split, training_items
-from deixis.tools.saved_head import Saved
-from deixis.tools.triage.head import Head
+from deixis.models.heads import SavedHead
+from deixis.tools.triage.head import TriageHead
 
 SMALL = ("--text-encoder", "sentence-transformers/all-MiniLM-L6-v2")
 
@@ -44,7 +44,7 @@ def test_training_learns_from_corrections(cli, crisismmd, store, tmp_path):
         store.correct(id, CATEGORIES[2])
     summary = cli("train", "humanitarian", crisismmd, "--out", tmp_path, *SMALL, "--json").lines[0]
     assert (summary["posts"], summary["corrections"]) == (74, 4)
-    assert "leaked" not in Head.load(tmp_path).text.tfidf.terms
+    assert "leaked" not in TriageHead.load(tmp_path).text.tfidf.terms
     graph = deixis.load("triage", classifier={"head": tmp_path})
     assert graph.invoke({"text": "pizza for shelter"})["decision"].answer == CATEGORIES[2]
     assert graph.invoke({"text": "pizza selfie concert"})["decision"].answer == CATEGORIES[4]
@@ -56,7 +56,7 @@ def test_fusion_answers_each_row_by_a_fold_that_never_saw_its_author(cli, crisis
     assert metrics["weighted_f1"] > 0.7
     assert "cross-validation" in metrics["note"]
     held_out, items = (
-        Saved.read(tmp_path / "head", "fusion").about["held_out"],
+        SavedHead.read(tmp_path / "head", "fusion").about["held_out"],
         read_split(crisismmd),
     )
     assert len({(item.group, held_out[item.id]) for item in items}) == len({x.group for x in items})

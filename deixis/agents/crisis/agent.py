@@ -8,8 +8,13 @@ from typing import Any, ClassVar
 from pydantic import PositiveFloat
 
 from deixis.agents.base import Agent
+from deixis.agents.crisis import referring
 from deixis.agents.crisis.demo import NOTICE, demo_store, has_imported_posts
-from deixis.agents.crisis.understanding import understand, unmistakable
+from deixis.agents.crisis.desk import PASTED, Desk
+from deixis.agents.crisis.referring import PostReference
+from deixis.agents.crisis.replies import cited, counted, inert, quoted
+from deixis.agents.crisis.rules.understanding import understand, unmistakable
+from deixis.agents.crisis.tools import overview, posts
 from deixis.core.decision import Candidate
 from deixis.core.errors import SetupError, UserError
 from deixis.core.plugin import part
@@ -22,11 +27,7 @@ from deixis.graphs.turn import Request, Turn
 from deixis.memory.store import EVERYTHING, Store
 from deixis.models.embedders import Embedder
 from deixis.tools import clarifying
-from deixis.tools.clarifying import Question
-from deixis.tools.crisis import overview, posts, referring
-from deixis.tools.crisis.desk import PASTED, Desk
-from deixis.tools.crisis.referring import PostReference
-from deixis.tools.crisis.wording import cited, counted, inert, quoted
+from deixis.tools.clarifying import Clarification
 from deixis.tools.tool import Answer, Tool
 
 RECALLED_POSTS = 60
@@ -54,9 +55,9 @@ class CrisisAssistant(Agent):
     """Seconds that a request may spend on triaging stored posts before it answers without some."""
 
     def own_tools(self) -> list[Tool]:
-        about_many = [overview.Search(), overview.Count(), overview.Summarise()]
-        about_some = [posts.Triage(), posts.Show(), posts.History(), posts.Similar()]
-        return [*about_many, *about_some, posts.Correct(), posts.Undo(), posts.Save()]
+        about_many = [overview.SearchPosts(), overview.CountPosts(), overview.Summarise()]
+        about_some = [posts.TriagePost(), posts.Show(), posts.History(), posts.Similar()]
+        return [*about_many, *about_some, posts.Correct(), posts.UndoCorrection(), posts.Save()]
 
     @cached_property
     def _demo_store(self) -> Store:
@@ -154,7 +155,7 @@ class CrisisAssistant(Agent):
     def referents(self, ids: Sequence[Id], turn: Turn) -> list[Referent]:
         return [_referent(post) for post in self.context(turn).get(ids)] if ids else []
 
-    def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Question:
+    def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Clarification:
         noun = "author" if _is_about_an_author(request) else "post"
         shown = self.context(turn).get(each.id for each in options[:MAX_OPTIONS])
         lines = [

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from deixis.agents.crisis.desk import PASTED
 from deixis.core.files import home
 from deixis.core.fingerprint import fingerprint
 from deixis.core.post import Post
@@ -9,7 +10,6 @@ from deixis.memory.post_files import PostFile
 from deixis.memory.sql import SqlStore
 from deixis.memory.store import Store
 from deixis.models.embedders import Embedder
-from deixis.tools.crisis.desk import PASTED
 
 DEMO_FILE = Path(__file__).with_name("demo_posts.csv")
 NOTICE = (

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from deixis.cli.options import Options, common_options
+from deixis.configs.command_line import Options, common_options
 from deixis.core.errors import RunError, UserError
 
 if TYPE_CHECKING:

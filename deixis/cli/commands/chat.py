@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from deixis.cli.options import Options, common_options, printable
+from deixis.configs.command_line import Options, common_options
 from deixis.core.errors import SetupError, UserError
+from deixis.core.text import printable
 
 if TYPE_CHECKING:
-    from deixis.graphs.turn import Reply
+    from deixis.graphs.turn import ChatReply
 
 FILE = click.Path(path_type=Path)
 MAX_LINE = 5000
@@ -103,7 +104,7 @@ def dropped_picture(line: str) -> tuple[str, Path | None]:
     return line, None
 
 
-def _data(reply: "Reply", thread: str) -> dict[str, Any]:
+def _data(reply: "ChatReply", thread: str) -> dict[str, Any]:
     hidden = {"__all__": {"attributes"}}
     exclude = {"referents": hidden, "candidates": hidden}
     return {**reply.model_dump(mode="json", exclude=exclude, exclude_none=True), "thread": thread}

@@ -2,7 +2,7 @@ import json
 
 import click
 
-from deixis.cli.options import Options, common_options
+from deixis.configs.command_line import Options, common_options
 
 
 @click.group()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from deixis.cli.options import Options, common_options
+from deixis.configs.command_line import Options, common_options
 
 
 @click.command()
@@ -27,10 +27,10 @@ def command(
     options: Options, photo: str, boxes: tuple[str, ...], features: bool, draw: Path | None
 ) -> None:
     """List the objects in a picture."""
+    from deixis.core.drawing import outlined
     from deixis.core.errors import UserError
     from deixis.core.picture import Picture
     from deixis.tools.describers.base import Describer
-    from deixis.tools.describers.drawing import outlined
 
     with options.configure() as config:
         describer = config.part("describer", Describer, "siglip")

@@ -1,8 +1,8 @@
 import click
 
-from deixis.cli.main import Commands
+from deixis.cli.tasks import Tasks
 
 
-@click.group(cls=Commands, package="deixis.cli.evals")
+@click.group("eval", cls=Tasks)
 def command() -> None:
     """Measure a task on a data set. Run the same command again to resume."""

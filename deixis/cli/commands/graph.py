@@ -1,6 +1,6 @@
 import click
 
-from deixis.cli.options import Options, common_options
+from deixis.configs.command_line import Options, common_options
 
 
 @click.command()

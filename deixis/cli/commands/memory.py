@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from deixis.cli.options import Options, common_options, printable
 from deixis.cli.post_options import post_file_options
+from deixis.configs.command_line import Options, common_options
 from deixis.core.errors import UserError
+from deixis.core.text import printable
 
 if TYPE_CHECKING:
     from deixis.configs.config import Config
@@ -44,8 +45,8 @@ def _triage(config: "Config") -> Any:
 
 
 def _label(store: "Store", where: "Filter", graph: Any, executor: Any) -> int:
+    from deixis.agents.crisis.labelling import label_posts
     from deixis.graphs.triage_many import triage_posts
-    from deixis.tools.crisis.labelling import label_posts
 
     return label_posts(store, store.posts(where), partial(triage_posts, graph, executor=executor))
 
@@ -61,7 +62,7 @@ def _note(message: object) -> None:
 
 
 def _line(post: "Post", repeats: int = 0) -> str:
-    from deixis.tools.crisis.wording import cited
+    from deixis.agents.crisis.replies import cited
 
     return cited(post, repeats, length=1000)
 
@@ -142,9 +143,9 @@ def search(
     **conditions: Any,
 ) -> None:
     """Find posts by meaning or by picture, best first. Retweets and copies count as one."""
+    from deixis.agents.crisis.labelling import unlabelled
+    from deixis.agents.crisis.names import category_named, event_named
     from deixis.memory.store import Filter
-    from deixis.tools.crisis.labelling import unlabelled
-    from deixis.tools.crisis.names import category_named, event_named
 
     with options.configure() as config:
         store = _store(config)
@@ -239,7 +240,7 @@ def triage(options: Options, again: bool) -> None:
 @common_options
 def correct(options: Options, id: str, category: str) -> None:
     """Give a post a person's label, which triage never replaces and `deixis train` learns from."""
-    from deixis.tools.crisis.names import category_named
+    from deixis.agents.crisis.names import category_named
 
     with options.configure() as config:
         store, classifier = _store(config), _triage(config).classifier

@@ -3,8 +3,9 @@ from typing import Any
 
 import click
 
-from deixis.cli.options import Options, common_options, data_options
-from deixis.cli.perturb_options import check_export, perturb_options
+from deixis.configs.command_line import Options, common_options
+from deixis.evals.options import data_options
+from deixis.evals.robustness.commands import check_export, perturb_options
 
 
 @click.command()
@@ -27,7 +28,7 @@ def command(
     from deixis.core.execution import Executor
     from deixis.evals.robustness import sets
     from deixis.evals.robustness.examples import read_examples
-    from deixis.evals.robustness.experiment import Experiment
+    from deixis.evals.robustness.experiment import RobustnessExperiment
     from deixis.evals.robustness.page import generation_rows, text_table
     from deixis.graphs.perturb import Perturb
 
@@ -37,7 +38,7 @@ def command(
         graph = config.part(key, Perturb, "perturb")
         executor = config.part("executor", Executor, "local")
     examples = read_examples(data, task, split or ("train" if export and data.is_dir() else "test"))
-    experiment = Experiment(
+    experiment = RobustnessExperiment(
         examples=examples, source=graph, worst_of=variants, executor=executor, **settings
     )
     sample, made, _ = experiment.perturbations()

@@ -8,7 +8,7 @@ from threading import Thread
 
 import click
 
-from deixis.cli.options import Options, common_options
+from deixis.configs.command_line import Options, common_options
 from deixis.core.errors import UserError
 
 

@@ -1,8 +1,8 @@
 import click
 
-from deixis.cli.main import Commands
+from deixis.cli.tasks import Tasks
 
 
-@click.group(cls=Commands, package="deixis.cli.training")
+@click.group("train", cls=Tasks)
 def command() -> None:
     """Train a head on a data set."""

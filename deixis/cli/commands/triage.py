@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from deixis.cli.options import Options, common_options, printable
 from deixis.cli.post_options import post_file_options
-from deixis.cli.triage_options import triage_of
+from deixis.configs.command_line import Options, common_options
+from deixis.core.text import printable
+from deixis.evals.triage.commands import triage_of
 
 COLUMNS = ["id", "author", "time", "text", "category", "informative", "status", "detail"]
 

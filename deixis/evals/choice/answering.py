@@ -14,8 +14,8 @@ from deixis.evals.choice.datasets import Item
 from deixis.evals.runner import Case, Record, run_cases
 from deixis.graphs.choose import Choose, read_question
 from deixis.models.cache import with_cached_models
-from deixis.tools.conformal import Calibration
-from deixis.tools.standing import score
+from deixis.tools.elimination.conformal import Calibration
+from deixis.tools.steps import score
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from deixis.evals.runner import sample, write_metrics
 from deixis.graphs.choose import Choose
 from deixis.graphs.methods import method_config
 from deixis.models.base import Model, with_models
-from deixis.tools.conformal import Calibration, Conformal
+from deixis.tools.elimination.conformal import Calibration, Conformal
 
 FIT_LIMIT = 1000
 """The most held-out questions that a threshold is fitted on. More would hardly move it."""
@@ -29,7 +29,7 @@ Configure = Callable[..., Config]
 
 
 @dataclass
-class Experiment:
+class ChoiceExperiment:
     data: Path
     out: Path
     cells: Sequence[Cell]

@@ -7,12 +7,12 @@ from deixis.core.scene import SceneObject
 from deixis.evals.describer.data import FOLDS, Crop
 from deixis.evals.runner import Record
 from deixis.tools.describers.base import Describer
-from deixis.tools.describers.head import Head, Label, group_of
+from deixis.tools.describers.head import CropLabel, DescriberHead, group_of
 from deixis.tools.describers.naming import Namer
 from deixis.tools.describers.siglip import SiglipDescriber
 
 
-def marks(described: SceneObject | Label, truth: Label) -> dict[str, bool]:
+def marks(described: SceneObject | CropLabel, truth: CropLabel) -> dict[str, bool]:
     """What is right. A colour must be the catalogue's exactly: "grey" is not "light grey"."""
     colour, kind = described.colours == truth.colours, described.kind == truth.kind
     return {
@@ -29,7 +29,7 @@ class CropLabeller:
 
     describer: Describer
     by: str
-    _folds: dict[int, Head] = field(default_factory=dict)
+    _folds: dict[int, DescriberHead] = field(default_factory=dict)
 
     def __call__(self, crops: Sequence[Crop]) -> list[Record]:
         return [
@@ -38,7 +38,7 @@ class CropLabeller:
             for crop, each in zip(crops, self._described(crops), strict=True)
         ]
 
-    def _described(self, crops: Sequence[Crop]) -> Sequence[SceneObject | Label]:
+    def _described(self, crops: Sequence[Crop]) -> Sequence[SceneObject | CropLabel]:
         pictures = [crop.open() for crop in crops]
         if not isinstance(self.describer, SiglipDescriber):
             return [self.describer.objects(each, [(0, 0, *each.size)])[0] for each in pictures]
@@ -51,10 +51,11 @@ class CropLabeller:
             ]
         namer = Namer(self.describer.embedder, self.describer.kinds)
         return [
-            Label.plain(namer.colours(each, each.kind), each.kind) for each in namer.looks(pictures)
+            CropLabel.plain(namer.colours(each, each.kind), each.kind)
+            for each in namer.looks(pictures)
         ]
 
-    def _unseeing(self, head: Head, crop: Crop) -> Head:
+    def _unseeing(self, head: DescriberHead, crop: Crop) -> DescriberHead:
         """The head itself for a crop of a new group, and otherwise the head without its fold."""
         groups = head.images if self.by == "image" else head.prefabs
         group = group_of(crop.image if self.by == "image" else crop.prefab)

@@ -11,7 +11,7 @@ from deixis.core.decision import Box
 from deixis.core.errors import UserError, suggest
 from deixis.core.picture import Picture
 from deixis.core.scene import SceneObject
-from deixis.tools.describers.head import Label, group_of
+from deixis.tools.describers.head import CropLabel, group_of
 from deixis.tools.simmc import read_json, read_metadata, read_objects
 
 FOLDS = 5
@@ -24,7 +24,7 @@ class Crop:
     id: str
     file: Path
     box: Box | None
-    label: Label
+    label: CropLabel
     image: str
     prefab: str
 
@@ -63,8 +63,8 @@ class _Row(BaseModel):
     assetType: str | None = None
 
     @property
-    def label(self) -> Label:
-        return Label(self.color, self.type, self.assetType or self.type)
+    def label(self) -> CropLabel:
+        return CropLabel(self.color, self.type, self.assetType or self.type)
 
 
 def fold_of(name: str) -> int:
@@ -110,7 +110,9 @@ def _read_scenes(folder: Path) -> dict[str, list[Crop]]:
 
 def _crop(each: SceneObject, picture: Path) -> Crop:
     entry = each.attributes
-    label = Label(entry.get("color", ""), entry["type"], entry.get("assetType") or entry["type"])
+    label = CropLabel(
+        entry.get("color", ""), entry["type"], entry.get("assetType") or entry["type"]
+    )
     name = picture.stem
     return Crop(f"{name}:{each.id}", picture, each.box, label, name, entry["prefab_path"])
 

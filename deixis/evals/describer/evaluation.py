@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
+from deixis.core.drawing import outlined
 from deixis.core.errors import UserError, suggest
 from deixis.core.picture import Picture
 from deixis.evals.describer.crops import CropLabeller
@@ -15,7 +16,6 @@ from deixis.evals.runner import Case, Record, failure_rate, run_cases, sample, w
 from deixis.evals.statistics import bootstrap_interval, proportion_interval
 from deixis.tools.describers.base import Describer
 from deixis.tools.describers.detectron2 import Detectron2Describer
-from deixis.tools.describers.drawing import outlined
 from deixis.tools.describers.head import group_of
 from deixis.tools.describers.siglip import SiglipDescriber
 

@@ -16,10 +16,10 @@ from deixis.evals.describer.compose import SHARE, windows
 from deixis.evals.describer.data import Crop, Gallery
 from deixis.evals.runner import sample
 from deixis.models.rcnn.configs import SMALL, read_config
-from deixis.models.rcnn.training import Example, fine_tune, starting_point
+from deixis.models.rcnn.training import TrainingPicture, fine_tune, starting_point
 from deixis.tools.describers import detectron2
 from deixis.tools.describers.colours import histograms
-from deixis.tools.describers.head import MAX_EXAMPLES, Head, group_of
+from deixis.tools.describers.head import MAX_EXAMPLES, DescriberHead, group_of
 from deixis.tools.describers.siglip import SiglipDescriber
 
 Batch = tuple[Sequence[Crop], Sequence[Picture], NDArray[Any]]
@@ -71,7 +71,9 @@ def train_detectron2(
     side = round(SHARE * rcnn.sides[0])
     stream = windows(gallery, seed)
     examples = (
-        Example(each.picture, each.boxes, [classes.index(crop.label.asset) for crop in each.crops])
+        TrainingPicture(
+            each.picture, each.boxes, [classes.index(crop.label.asset) for crop in each.crops]
+        )
         for each in stream
     )
     losses = fine_tune(rcnn, examples, side, schedule.steps, schedule.batch_size, schedule.rate)
@@ -103,14 +105,14 @@ def train_detectron2(
     }
 
 
-def _head(encoder: str, batches: Iterable[Batch]) -> Head:
+def _head(encoder: str, batches: Iterable[Batch]) -> DescriberHead:
     crops: list[Crop] = []
     features, colours = [], []
     for batch, pictures, vectors in batches:
         crops += batch
         features.append(vectors)
         colours.append(histograms(pictures))
-    return Head(
+    return DescriberHead(
         encoder,
         np.vstack(features).astype(np.float16),
         np.vstack(colours).astype(np.float16),

@@ -21,7 +21,7 @@ Label = str | int
 
 
 @dataclass(frozen=True)
-class Example:
+class LabelledText:
     id: str
     text: str
     """The part that is perturbed: a post's text, or a question without its options."""
@@ -51,7 +51,7 @@ class Example:
 @dataclass(frozen=True)
 class Examples:
     task: Task
-    rows: list[Example]
+    rows: list[LabelledText]
     classes: tuple[str, ...]
     """Every class that a system may answer with. Questions have none."""
 
@@ -91,7 +91,9 @@ def read_examples(data: Path, task: Task | None = None, split: str = "test") -> 
     return Examples(task, examples, next(known, tuple(sorted(classes))))
 
 
-def stratified(examples: Sequence[Example], limit: int | None, seed: int) -> list[Example]:
+def stratified(
+    examples: Sequence[LabelledText], limit: int | None, seed: int
+) -> list[LabelledText]:
     """A seeded sample with each class in its share. A larger limit keeps the smaller one's rows."""
     classes: dict[str, list[int]] = {}
     for at, example in enumerate(examples):
@@ -111,7 +113,7 @@ def _has_questions(data: Path) -> bool:
         return False
 
 
-def _own_posts(path: Path) -> list[Example]:
+def _own_posts(path: Path) -> list[LabelledText]:
     """Posts under any classes. A class is spelled as triage has it, or else as it first appears."""
     spellings = MERGED | {column_key(name): name for name in INFORMATIVENESS}
     labels: dict[tuple[str, str], str] = {}
@@ -134,16 +136,16 @@ def _class_key(name: str) -> str:
     return column_key(name) if any(map(str.isalpha, name)) else name
 
 
-def _from_post(post: Post, label: str) -> Example:
+def _from_post(post: Post, label: str) -> LabelledText:
     pictures = tuple(Path(image) for image in post.images if isinstance(image, str | Path))
     rest = {"author": post.author, "time": post.time, "event": post.event}
-    return Example(post.id, post.text, pictures, label, post.author or post.id, rest=rest)
+    return LabelledText(post.id, post.text, pictures, label, post.author or post.id, rest=rest)
 
 
-def _from_question(item: Item) -> Example:
+def _from_question(item: Item) -> LabelledText:
     if item.problem or item.answer is None:
         raise UserError(item.problem or f"Question {item.id} has no answer to mark against.")
     # Where the right text is listed twice, the first stands for both.
     answer = item.options.index(item.options[item.answer])
     rest = {"hint": item.hint}
-    return Example(item.id, item.question, item.pictures, answer, item.id, item.options, rest)
+    return LabelledText(item.id, item.question, item.pictures, answer, item.id, item.options, rest)

@@ -11,7 +11,7 @@ from deixis.configs.config import Config
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
 from deixis.evals.robustness import sets
-from deixis.evals.robustness.examples import Example, Examples, Task, read_examples, stratified
+from deixis.evals.robustness.examples import Examples, LabelledText, Task, read_examples, stratified
 from deixis.evals.robustness.metrics import pairs_of, random_baseline, system_metrics
 from deixis.evals.robustness.page import write_report
 from deixis.evals.robustness.sets import KINDS, ORIGINAL, Variant
@@ -21,7 +21,7 @@ from deixis.graphs.perturb import Perturb
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment:
+class RobustnessExperiment:
     examples: Examples
     out: Path
     source: Perturb | Path
@@ -33,7 +33,7 @@ class Experiment:
     worst_of: int = 1
     executor: Executor | None = None
 
-    def perturbations(self) -> tuple[list[Example], list[Variant], Record]:
+    def perturbations(self) -> tuple[list[LabelledText], list[Variant], Record]:
         """The sample, its variants, and counts of what a table and the data do not share."""
         rows = self.examples.rows
         if isinstance(self.source, Perturb):
@@ -90,7 +90,10 @@ class Experiment:
         return metrics
 
     def _answers(
-        self, systems: Mapping[str, System], sample: Sequence[Example], variants: Sequence[Variant]
+        self,
+        systems: Mapping[str, System],
+        sample: Sequence[LabelledText],
+        variants: Sequence[Variant],
     ) -> list[Record]:
         texts = {example.id: {(ORIGINAL, example.text): None} for example in sample}
         for variant in variants:
@@ -119,7 +122,7 @@ class Experiment:
 
 
 def _answer(
-    systems: Mapping[str, System], classes: Sequence[str], case: tuple[str, str, Example, str]
+    systems: Mapping[str, System], classes: Sequence[str], case: tuple[str, str, LabelledText, str]
 ) -> Record:
     name, _, example, text = case
     return systems[name].answer(example, text, classes)
@@ -136,7 +139,7 @@ def evaluate(
     split: str = "test",
     **settings: Any,
 ) -> Record:
-    """`deixis eval robustness` from Python. `settings` are the other fields of `Experiment`."""
+    """`deixis eval robustness` from Python. `settings` are the other fields of the experiment."""
     if not systems:
         raise UserError("Give at least one system, as {name: graph, model or function}.")
     with Config(overrides={"generator": generator} if generator else {}) as config:
@@ -144,5 +147,5 @@ def evaluate(
             Path(perturbations) if perturbations else config.part("perturb", Perturb, "perturb")
         )
     examples = read_examples(Path(data), task, split)
-    experiment = Experiment(examples=examples, out=Path(out), source=source, **settings)
+    experiment = RobustnessExperiment(examples=examples, out=Path(out), source=source, **settings)
     return experiment.run({name: system_of(given, examples) for name, given in systems.items()})

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.metrics import accuracy_score, f1_score
 
-from deixis.evals.robustness.examples import Example
+from deixis.evals.robustness.examples import LabelledText
 from deixis.evals.robustness.sets import ORIGINAL
 from deixis.evals.runner import Record, failure_rate
 from deixis.evals.statistics import UNDEFINED, Interval, proportion_interval
@@ -21,7 +21,7 @@ Floats = NDArray[np.float64]
 
 
 class Pair(NamedTuple):
-    example: Example
+    example: LabelledText
     before: Record
     after: Record
 
@@ -30,7 +30,7 @@ class Pair(NamedTuple):
         return bool(self.before["prediction"] != self.after["prediction"])
 
 
-def pairs_of(examples: Sequence[Example], records: Sequence[Record]) -> dict[str, list[Pair]]:
+def pairs_of(examples: Sequence[LabelledText], records: Sequence[Record]) -> dict[str, list[Pair]]:
     """One system's answers by kind. Of several variants of an example, the worst counts."""
     answers: dict[str, dict[str, list[Record]]] = {}
     for record in records:
@@ -67,7 +67,7 @@ def system_metrics(pairs: Mapping[str, list[Pair]], kinds: Sequence[str]) -> Rec
     }
 
 
-def random_baseline(examples: Sequence[Example], classes: Sequence[str]) -> Record:
+def random_baseline(examples: Sequence[LabelledText], classes: Sequence[str]) -> Record:
     """The scores of a uniform guess's expected counts, which no lucky draw can move."""
     labels = sorted({example.label for example in examples}, key=str)
     truth = np.array([[example.label == label for label in labels] for example in examples])

@@ -6,11 +6,11 @@ from pathlib import Path
 from tabulate import tabulate
 
 from deixis.evals.report import Card, Report, shown
-from deixis.evals.robustness.examples import Example
+from deixis.evals.robustness.examples import LabelledText
 from deixis.evals.robustness.metrics import Pair
 from deixis.evals.robustness.sets import ORIGINAL, Variant
 from deixis.evals.runner import Record
-from deixis.tools.perturbations.words import highlighted
+from deixis.tools.perturbations.text import highlighted
 
 TITLES = {"macro_f1": "macro F1", "weighted_f1": "weighted F1", "accuracy": "accuracy"}
 
@@ -68,7 +68,7 @@ def _sample(metrics: Record) -> str:
 def write_report(
     out: Path,
     metrics: Record,
-    examples: Sequence[Example],
+    examples: Sequence[LabelledText],
     variants: Sequence[Variant],
     pairs: Mapping[str, Mapping[str, list[Pair]]],
 ) -> None:

@@ -15,10 +15,11 @@ from deixis.core.errors import UserError
 from deixis.core.execution import Executor, concurrency_of
 from deixis.core.files import write_atomically
 from deixis.core.tables import Row, as_text, read_table, write_csv
-from deixis.evals.robustness.examples import Example
+from deixis.evals.robustness.examples import LabelledText
 from deixis.evals.runner import RUN_FORMAT, Case, Record, run_cases
 from deixis.evals.statistics import proportion_interval
 from deixis.graphs.perturb import Perturb, read_original
+from deixis.language.tokens import words
 from deixis.tools.perturbations.base import Original
 from deixis.tools.perturbations.drafts import Draft
 
@@ -50,7 +51,7 @@ class Variant:
 
 def generate_set(
     graph: Perturb,
-    examples: Sequence[Example],
+    examples: Sequence[LabelledText],
     kinds: Sequence[str],
     out: Path,
     *,
@@ -105,7 +106,7 @@ def _perturb(graph: Perturb, jobs: list[tuple[str, tuple[Path, ...], str, int]])
 
 
 def read_set(
-    path: Path, examples: Sequence[Example], kinds: Sequence[str] = ()
+    path: Path, examples: Sequence[LabelledText], kinds: Sequence[str] = ()
 ) -> tuple[list[Variant], list[str]]:
     """The variants in a saved set or a user's table, and its ids that name no example.
 
@@ -142,10 +143,10 @@ def read_set(
 
 
 def _kind(name: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", normalize("NFKC", name).casefold()))
+    return "_".join(words(normalize("NFKC", name).replace("_", " ")))
 
 
-def _read_variant(row: Row, kind: str, example: Example) -> Variant:
+def _read_variant(row: Row, kind: str, example: LabelledText) -> Variant:
     # A user's perturbation may be of any sort, such as a typo, so no constraint applies to it.
     original, text = as_text(example.text).split(), row.given("text")
     if row.given("original") and row.text("original").split() != original:
@@ -174,7 +175,7 @@ def summary(variants: Sequence[Variant]) -> Record:
     return counts
 
 
-def export(path: Path, examples: Sequence[Example], variants: Sequence[Variant]) -> int:
+def export(path: Path, examples: Sequence[LabelledText], variants: Sequence[Variant]) -> int:
     """Write the originals and their perturbations as labelled rows, and return how many."""
     texts = {example.id: {example.text: ORIGINAL} for example in examples}
     for variant in variants:
@@ -199,7 +200,7 @@ def export(path: Path, examples: Sequence[Example], variants: Sequence[Variant])
     return len(rows)
 
 
-def _training_row(example: Example, text: str) -> Record:
+def _training_row(example: LabelledText, text: str) -> Record:
     images = [str(picture.absolute()) for picture in example.pictures]
     if example.options:
         asked = {"question": text, "options": list(example.options), "hint": example.rest["hint"]}

@@ -23,7 +23,7 @@ from deixis.core.errors import NoAnswer, SetupError, first_line, suggest
 from deixis.core.execution import concurrency_of
 from deixis.core.fingerprint import fingerprint
 from deixis.core.tables import column_key
-from deixis.evals.robustness.examples import Example, Examples, Label, Task
+from deixis.evals.robustness.examples import Examples, Label, LabelledText, Task
 from deixis.evals.runner import Record
 from deixis.graphs.base import Graph
 from deixis.graphs.choose import Choose
@@ -38,13 +38,13 @@ QUESTION_PARAMETERS = ("question", "text", "options", "images", "image", "id", "
 
 @dataclass(frozen=True)
 class System:
-    call: Callable[[Example, str], Any]
+    call: Callable[[LabelledText, str], Any]
     """Answers an example whose text is the given one."""
     identity: str
     """Saved answers are reused while this stays the same."""
     concurrency: int = 1
 
-    def answer(self, example: Example, text: str, classes: Sequence[str]) -> Record:
+    def answer(self, example: LabelledText, text: str, classes: Sequence[str]) -> Record:
         """A record with the `prediction`, and the right answer's `probability` where known."""
         reply = self.call(example, text)
         if isinstance(reply, Mapping) and isinstance(reply.get("decision"), Decision):
@@ -170,22 +170,22 @@ def _parameters(function: Callable[..., Any], task: Task) -> list[str]:
     return names
 
 
-def _invoke_plugin(graph: Graph, example: Example, text: str) -> Any:
+def _invoke_plugin(graph: Graph, example: LabelledText, text: str) -> Any:
     return _invoke(graph.compiled, example, text)
 
 
-def _invoke(graph: Any, example: Example, text: str) -> Any:
+def _invoke(graph: Any, example: LabelledText, text: str) -> Any:
     return graph.invoke(example.as_input(text))
 
 
-def _call(function: Callable[..., Any], names: list[str], example: Example, text: str) -> Any:
+def _call(function: Callable[..., Any], names: list[str], example: LabelledText, text: str) -> Any:
     images = [str(picture) for picture in example.pictures]
     values = example.as_input(text) | {"id": example.id, "text": text, "images": images}
     values["image"] = images[0] if images else None
     return function(**{name: values[name] for name in names})
 
 
-def _from_decision(decision: Decision, example: Example, classes: Sequence[str]) -> Record:
+def _from_decision(decision: Decision, example: LabelledText, classes: Sequence[str]) -> Record:
     if decision.status in FAILURES:
         return _record(decision.status, None, None) | {"detail": decision.detail}
     if not decision.selected:
@@ -203,7 +203,7 @@ def _from_decision(decision: Decision, example: Example, classes: Sequence[str])
     return _record(decision.status, label, sum(chances) if chances else None)
 
 
-def _label(reply: Any, example: Example, classes: Sequence[str]) -> Label:
+def _label(reply: Any, example: LabelledText, classes: Sequence[str]) -> Label:
     """The class or option that a reply names, in whatever letter case. Nothing is guessed."""
     options = example.options
     if reply is None:

@@ -13,11 +13,11 @@ from deixis.core.reference import Exchange
 from deixis.evals.report import Card, Report
 from deixis.evals.runner import Case, Record, failure_rate, run_cases, sample, write_metrics
 from deixis.evals.simmc.cards import write_card
-from deixis.evals.simmc.dialogues import Simmc, Turn
+from deixis.evals.simmc.dialogues import Simmc, SimmcTurn
 from deixis.evals.simmc.submission import write_subtask_1
 from deixis.evals.statistics import proportion_interval
 from deixis.tools.ambiguity.detector import Ambiguity
-from deixis.tools.ambiguity.head import Head
+from deixis.tools.ambiguity.head import AmbiguityHead
 from deixis.tools.coreference.situation import Situation
 
 _WITHOUT_HISTORY = 0.1
@@ -68,7 +68,7 @@ def _judge(detector: Ambiguity, given: tuple[str, tuple[Exchange, ...]]) -> Reco
     return {"status": "answered", "prediction": int(probability >= 0.5), "probability": probability}
 
 
-def _report(file: Path, metrics: Record, turns: list[Turn], records: list[Record]) -> Report:
+def _report(file: Path, metrics: Record, turns: list[SimmcTurn], records: list[Record]) -> Report:
     report = Report(f"Ambiguity: {file.name}")
     figures = {name: value for name, value in metrics.items() if name != "intervals"}
     report.table(
@@ -104,7 +104,7 @@ def train_ambiguity(data: Simmc, out: Path, seed: int = 0) -> dict[str, Any]:
         Situation(turn.utterance, () if alone else turn.history)
         for turn, alone in zip(turns, bare, strict=True)
     ]
-    Head.fit(situations, labels, seed).save(out)
+    AmbiguityHead.fit(situations, labels, seed).save(out)
     summary = {"turns": {name: len(each) for name, each in splits.items() if each}, "seed": seed}
     purpose = "Gives the probability that SIMMC labels a user's turn as needing disambiguation."
     write_card(out, "ambiguity", purpose, [], summary)

@@ -14,7 +14,7 @@ from deixis.core.fingerprint import fingerprint
 from deixis.core.reference import SceneReference
 from deixis.evals.runner import Case, Record, failure_rate, run_cases, sample, write_metrics
 from deixis.evals.simmc.coreference_report import write_report
-from deixis.evals.simmc.dialogues import Simmc, Turn
+from deixis.evals.simmc.dialogues import Simmc, SimmcTurn
 from deixis.evals.simmc.submission import write_subtask_2
 from deixis.evals.statistics import bootstrap_interval
 from deixis.graphs.loop import build_loop
@@ -94,7 +94,7 @@ def object_f1(right: np.ndarray, predicted: np.ndarray, true: np.ndarray) -> flo
     return _ratio(2 * right.sum(), predicted.sum() + true.sum())
 
 
-def _measure(data: Simmc, turns: Sequence[Turn], records: Sequence[Record]) -> Record:
+def _measure(data: Simmc, turns: Sequence[SimmcTurn], records: Sequence[Record]) -> Record:
     pairs = [
         (turn, set(record["prediction"] or ()))
         for turn, record in zip(turns, records, strict=True)
@@ -130,7 +130,7 @@ def _measure(data: Simmc, turns: Sequence[Turn], records: Sequence[Record]) -> R
     }
 
 
-def _slices(data: Simmc, turn: Turn) -> list[str]:
+def _slices(data: Simmc, turn: SimmcTurn) -> list[str]:
     objects = data.scene(turn.scenes[-1]).objects
     names = [
         f"domain: {turn.domain or 'not given'}",
@@ -152,7 +152,7 @@ def likeness(first: str, second: str) -> float:
     return _ratio(len(a & b), sqrt(len(a) * len(b)))
 
 
-def _likeness(data: Simmc, pairs: Sequence[tuple[Turn, set[int]]]) -> Record:
+def _likeness(data: Simmc, pairs: Sequence[tuple[SimmcTurn, set[int]]]) -> Record:
     """How near a predicted object's catalogue description is to the nearest true object's."""
     every: list[float] = []
     wrong: list[float] = []

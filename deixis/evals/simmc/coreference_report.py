@@ -4,15 +4,16 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
+from deixis.core.drawing import outlined
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture
 from deixis.core.reference import Id
 from deixis.core.scene import Scene
 from deixis.evals.report import Card, Report
 from deixis.evals.runner import Record
-from deixis.evals.simmc.dialogues import Simmc, Turn
+from deixis.evals.simmc.dialogues import Simmc, SimmcTurn
 
 TRUE, PREDICTED = (0, 114, 178), (230, 120, 0)
 _WIDTH, _CARDS = 640, 30
@@ -22,7 +23,7 @@ def write_report(
     data: Simmc,
     split: str,
     metrics: Record,
-    turns: Sequence[Turn],
+    turns: Sequence[SimmcTurn],
     records: Sequence[Record],
     out: Path,
 ) -> None:
@@ -50,12 +51,12 @@ def write_report(
     report.save(out)
 
 
-def _drawability(data: Simmc, turn: Turn) -> tuple[bool, bool]:
+def _drawability(data: Simmc, turn: SimmcTurn) -> tuple[bool, bool]:
     name = turn.scenes[-1]
     return any(each.box for each in data.scene(name).objects), data.picture(name) is not None
 
 
-def _card(data: Simmc, turn: Turn, record: Record) -> Card:
+def _card(data: Simmc, turn: SimmcTurn, record: Record) -> Card:
     described = {each.id: each.text for each in data.reference(turn).candidates}
     true, predicted = turn.referents or frozenset(), record["prediction"] or []
 
@@ -89,7 +90,8 @@ def draw(
     scale = _WIDTH / max(width, height, 1)
     size = (max(round(width * scale), 0) + 1, max(round(height * scale), 0) + 1)
     canvas = photo.resize(size) if photo else Image.new("RGB", size, "white")
-    pen = ImageDraw.Draw(canvas)
+    drawn = Picture(canvas)
+    # The true boxes are drawn wider, so that they still show around an equal predicted one.
     for marked, colour, thickness, margin in (
         (() if photo else boxes, (190, 190, 190), 1, 0),
         (true, TRUE, 4, 4),
@@ -97,10 +99,6 @@ def draw(
     ):
         for each in marked:
             x0, y0, x1, y1 = (value * scale for value in boxes[each])
-            pen.rectangle(
-                (x0 - margin, y0 - margin, x1 + margin, y1 + margin), None, colour, thickness
-            )
-    for each in {*true, *predicted}:
-        corner = boxes[each][0] * scale + 4, boxes[each][1] * scale + 3
-        pen.text(corner, str(each), "black", stroke_width=2, stroke_fill="white")
-    return canvas
+            box = (x0 - margin, y0 - margin, x1 + margin, y1 + margin)
+            drawn = outlined(drawn, [(box, str(each) if thickness > 1 else "")], colour, thickness)
+    return drawn.image

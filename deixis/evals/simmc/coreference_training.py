@@ -15,21 +15,27 @@ from deixis.core.progress import progress
 from deixis.core.reference import Id
 from deixis.evals.simmc.cards import write_card
 from deixis.evals.simmc.crops import prefab_embeddings
-from deixis.evals.simmc.dialogues import Simmc, Turn
+from deixis.evals.simmc.dialogues import Simmc, SimmcTurn
 from deixis.models.embedders import Embedder
-from deixis.tools.conformal import conformal_threshold
+from deixis.tools.coreference.appearance import Appearances, Remark, count_terms, learn_appearances
 from deixis.tools.coreference.features import GUESSES, encode
-from deixis.tools.coreference.head import TRANSFORMER_SHARE, Facts, Head, Predictor, Tuning
-from deixis.tools.coreference.looks import Looks, Remark, count_terms, learn_looks
+from deixis.tools.coreference.head import (
+    TRANSFORMER_SHARE,
+    CoreferenceHead,
+    Facts,
+    Predictor,
+    Tuning,
+)
+from deixis.tools.coreference.ngram_model import FOLDS, fit_ngram_model
 from deixis.tools.coreference.ranker import fit_ranker
-from deixis.tools.coreference.situation import Input, Item, Method, Situation
+from deixis.tools.coreference.situation import Input, Method, SeenObject, Situation
 from deixis.tools.coreference.terms import COLOUR, KIND, NEARNESS, described
 from deixis.tools.coreference.transformer import fit_transformer
-from deixis.tools.coreference.wording import FOLDS, fit_wording
+from deixis.tools.elimination.conformal import conformal_threshold
 
 
 @dataclass(frozen=True)
-class Example:
+class TrainingTurn:
     situation: Situation
     referents: frozenset[Id]
     fold: int
@@ -82,7 +88,9 @@ def train_coreference(
         looks, *looks_by_fold = _looks(remarks, crops)
         situations, truths = [e.situation for e in examples], [e.truth for e in examples]
         folds = np.array([each.fold for each in examples])
-        wording, logits = fit_wording(situations, np.array([e.guesses for e in examples]), folds)
+        wording, logits = fit_ngram_model(
+            situations, np.array([e.guesses for e in examples]), folds
+        )
         encoded = [
             encode(each.situation, looks_by_fold[each.fold], logits[at], without)
             for at, each in enumerate(progress(examples, "features"))
@@ -106,7 +114,7 @@ def train_coreference(
     facts = Facts(
         method=method, without=sorted(without), features=list(encoded[0].names), tuning=tuning
     )
-    Head(facts, looks, wording, ranker, transformer).save(out)
+    CoreferenceHead(facts, looks, wording, ranker, transformer).save(out)
     summary = {
         "method": method,
         "without": facts.without,
@@ -126,8 +134,12 @@ def train_coreference(
 
 
 def _examples(
-    data: Simmc, splits: dict[str, list[Turn]], method: Method, without: Sequence[Input], seed: int
-) -> Iterator[Example]:
+    data: Simmc,
+    splits: dict[str, list[SimmcTurn]],
+    method: Method,
+    without: Sequence[Input],
+    seed: int,
+) -> Iterator[TrainingTurn]:
     rng = random.Random(seed)
     dev = sorted({turn.dialogue for turn in splits.get("dev", [])})
     # With no train split, dev is nearly half of all that there is to learn from.
@@ -138,13 +150,17 @@ def _examples(
             if turn.referents is None or not situation.items:
                 continue
             held = split == "dev" and turn.dialogue in held_out
-            example = Example(situation, frozenset(turn.referents), turn.dialogue % FOLDS, held)
+            example = TrainingTurn(
+                situation, frozenset(turn.referents), turn.dialogue % FOLDS, held
+            )
             for each in [example] if held else _variations(example, method, rng):
                 if each.situation.items:
                     yield replace(each, situation=each.situation.without(without))
 
 
-def _variations(example: Example, method: Method, rng: random.Random) -> Iterator[Example]:
+def _variations(
+    example: TrainingTurn, method: Method, rng: random.Random
+) -> Iterator[TrainingTurn]:
     """The example, and cases that a shop has and SIMMC lacks.
 
     There, no dialogue opens with a reference, every product is known, and nobody asks for
@@ -166,7 +182,7 @@ def _variations(example: Example, method: Method, rng: random.Random) -> Iterato
         )
 
 
-def _unlike(items: Sequence[Item], example: Example) -> tuple[Item, ...]:
+def _unlike(items: Sequence[SeenObject], example: TrainingTurn) -> tuple[SeenObject, ...]:
     """The items that differ from the example's referents in colour or in kind."""
     terms = np.array([described(item.description) for item in example.situation.items])
     meant = example.truth @ terms @ (NEARNESS > 0.5)
@@ -177,11 +193,11 @@ def _unlike(items: Sequence[Item], example: Example) -> tuple[Item, ...]:
     )
 
 
-def _remarks(data: Simmc, turns: Sequence[Turn]) -> dict[Remark, int]:
+def _remarks(data: Simmc, turns: Sequence[SimmcTurn]) -> dict[Remark, int]:
     """Each utterance that is about known objects, with its dialogue's fold (-1 for none)."""
     remarks: dict[Remark, int] = {}
 
-    def add(turn: Turn, text: str, ids: Sequence[Id], fold: int) -> None:
+    def add(turn: SimmcTurn, text: str, ids: Sequence[Id], fold: int) -> None:
         prefab_of = {
             each.id: each.attributes["prefab_path"]
             for name in turn.scenes
@@ -201,7 +217,7 @@ def _remarks(data: Simmc, turns: Sequence[Turn]) -> dict[Remark, int]:
     return remarks
 
 
-def _looks(remarks: dict[Remark, int], crops: dict[str, np.ndarray]) -> list[Looks]:
+def _looks(remarks: dict[Remark, int], crops: dict[str, np.ndarray]) -> list[Appearances]:
     """Looks from all the remarks, then from all but each fold's.
 
     A turn's features must not rest on its own words, or the models would trust looks too much.
@@ -211,7 +227,7 @@ def _looks(remarks: dict[Remark, int], crops: dict[str, np.ndarray]) -> list[Loo
     result = []
     for left_out in (None, *range(FOLDS)):
         kept = [remark for remark, fold in remarks.items() if fold != left_out]
-        result.append(learn_looks(kept, [counts[remark] for remark in kept], prefabs, crops))
+        result.append(learn_appearances(kept, [counts[remark] for remark in kept], prefabs, crops))
     return result
 
 

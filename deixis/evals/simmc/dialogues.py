@@ -65,7 +65,7 @@ class _Excerpt(BaseModel):
 
 
 @dataclass(frozen=True)
-class Turn:
+class SimmcTurn:
     """A user turn. Models are given `Simmc.reference(turn)`, never the turn itself."""
 
     dialogue: int
@@ -121,11 +121,11 @@ class Simmc:
             f'{self.folder}: no split named "{split}". It has {", ".join(sorted(self.splits))}.'
         )
 
-    def turns(self, split: str) -> list[Turn]:
+    def turns(self, split: str) -> list[SimmcTurn]:
         """Every user turn of a split, in order."""
         return read_turns(self.file_of(split))
 
-    def training_turns(self) -> dict[str, list[Turn]]:
+    def training_turns(self) -> dict[str, list[SimmcTurn]]:
         """The turns of each split that may be trained on."""
         found = {
             split: read_turns(self.splits[split])
@@ -138,7 +138,7 @@ class Simmc:
             )
         return found
 
-    def excerpts(self) -> list[Turn]:
+    def excerpts(self) -> list[SimmcTurn]:
         """The turns of `train_disambiguation.jsonl`, which stands in for a missing train split."""
         path = self.folder / "train_disambiguation.jsonl"
         if "train" in self.splits or not path.exists():
@@ -155,7 +155,7 @@ class Simmc:
                     )
                 )
                 turns.append(
-                    Turn(
+                    SimmcTurn(
                         -number,
                         0,
                         row.utterance,
@@ -208,19 +208,19 @@ class Simmc:
             for prefab, entry in self.metadata.items()
         }
 
-    def reference(self, turn: Turn, catalogue: bool = True) -> SceneReference:
+    def reference(self, turn: SimmcTurn, catalogue: bool = True) -> SceneReference:
         """What a scorer may see of a turn."""
         *earlier, scene = (self.scene(name, catalogue) for name in turn.scenes)
         return SceneReference.of(turn.utterance, scene, turn.history, earlier, wanted=None)
 
 
-def read_turns(path: Path) -> list[Turn]:
+def read_turns(path: Path) -> list[SimmcTurn]:
     """Every user turn of a dialogue file of either version."""
     dialogues = read_json(path, _DialogueFile, "a SIMMC dialogue file").dialogue_data
     return [turn for dialogue in dialogues for turn in _turns_of(dialogue)]
 
 
-def _turns_of(dialogue: _Dialogue) -> Iterator[Turn]:
+def _turns_of(dialogue: _Dialogue) -> Iterator[SimmcTurn]:
     history: tuple[Exchange, ...] = ()
     starts = sorted(dialogue.scene_ids.items())
     for turn in dialogue.dialogue:
@@ -234,7 +234,7 @@ def _turns_of(dialogue: _Dialogue) -> Iterator[Turn]:
             reply=turn.system_transcript,
             mentioned=tuple(system.objects) if system else (),
         )
-        yield Turn(
+        yield SimmcTurn(
             dialogue=dialogue.dialogue_idx,
             index=turn.turn_idx,
             utterance=turn.transcript,

@@ -7,11 +7,11 @@ from typing import Any
 
 from deixis.core.files import write_atomically
 from deixis.evals.runner import Record
-from deixis.evals.simmc.dialogues import Turn, split_of
+from deixis.evals.simmc.dialogues import SimmcTurn, split_of
 
 
 def write_subtask_1(
-    out: Path, file: Path, turns: Sequence[Turn], records: Sequence[Record]
+    out: Path, file: Path, turns: Sequence[SimmcTurn], records: Sequence[Record]
 ) -> None:
     dialogues: dict[int, list[Record]] = {}
     for turn, record in zip(turns, records, strict=True):
@@ -21,7 +21,7 @@ def write_subtask_1(
 
 
 def write_subtask_2(
-    out: Path, file: Path, turns: Sequence[Turn], records: Sequence[Record]
+    out: Path, file: Path, turns: Sequence[SimmcTurn], records: Sequence[Record]
 ) -> None:
     """Subtasks 2 and 3 share a file, named for 3, in the data's format. Its acts are left empty."""
     dialogues: dict[int, list[Record]] = {}

@@ -21,17 +21,17 @@ from deixis.evals.triage.measures import (
     log_loss,
     sharpness,
 )
-from deixis.evals.triage.splits import Item, present, split_file, tested_ids, training_items
+from deixis.evals.triage.splits import LabelledPost, present, split_file, tested_ids, training_items
 from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
-from deixis.tools.conformal import conformal_threshold
+from deixis.tools.elimination.conformal import conformal_threshold
 from deixis.tools.triage.base import INFORMATIVENESS, UNINFORMATIVE
 from deixis.tools.triage.head import (
     SHIPPED,
     Floats,
-    Head,
     Mixing,
     PictureModel,
     TextModel,
+    TriageHead,
     as_query,
 )
 from deixis.tools.triage.text import Tfidf, cleaned
@@ -69,7 +69,7 @@ def train_default(
     text_cutoff = _cutoff(logs, examples.targets(categorised, CATEGORIES), COVERAGE_ALONE)
 
     siglip = SiglipEmbedder()
-    head = Head(
+    head = TriageHead(
         text_encoder,
         siglip.name,
         _scaled(_fit_text(items, texts, vectors), scale),
@@ -87,7 +87,7 @@ def train_default(
         mixing, figures = _fit_mixing_on(rows, replace(head, text=reader), seed)
     else:
         mixing, figures, source = (
-            Head.load(SHIPPED).mixing,
+            TriageHead.load(SHIPPED).mixing,
             None,
             "nothing: the shipped mix is kept",
         )
@@ -106,7 +106,7 @@ def train_default(
     }
 
 
-def _training_set(data: Path, corrections: Sequence[Post]) -> list[Item]:
+def _training_set(data: Path, corrections: Sequence[Post]) -> list[LabelledPost]:
     """Each tweet once: under its category if it has one, else as informative or not."""
     tested, items = tested_ids(data), training_items(data, "humanitarian")
     if split_file(data, "informative", "train"):
@@ -117,16 +117,20 @@ def _training_set(data: Path, corrections: Sequence[Post]) -> list[Item]:
     return items
 
 
-def _plain_posts() -> list[Item]:
+def _plain_posts() -> list[LabelledPost]:
     listed = examples.bundled("plain_posts").items()
-    return [Item(Post(text=text), label, INVENTED_WEIGHT) for label, own in listed for text in own]
+    return [
+        LabelledPost(Post(text=text), label, INVENTED_WEIGHT)
+        for label, own in listed
+        for text in own
+    ]
 
 
-def _is_informative(items: Sequence[Item]) -> Any:
+def _is_informative(items: Sequence[LabelledPost]) -> Any:
     return np.array([item.label not in (UNINFORMATIVE, INFORMATIVENESS[1]) for item in items])
 
 
-def _fit_text(items: Sequence[Item], texts: Sequence[str], vectors: Floats) -> TextModel:
+def _fit_text(items: Sequence[LabelledPost], texts: Sequence[str], vectors: Floats) -> TextModel:
     tfidf, size = Tfidf.fit(texts), vectors.shape[1]
     # Standardised and then brought to about length 1, an embedding weighs as much as its words.
     mean, spread = vectors.mean(0), (vectors.std(0) + 1e-5) * size**0.5
@@ -145,7 +149,7 @@ def _fit_text(items: Sequence[Item], texts: Sequence[str], vectors: Floats) -> T
 
 
 def _calibration(
-    model: TextModel, items: Sequence[Item], texts: Sequence[str], vectors: Floats
+    model: TextModel, items: Sequence[LabelledPost], texts: Sequence[str], vectors: Floats
 ) -> Floats:
     """A factor for each column of weights, by temperature scaling."""
     logs = model.read(texts, vectors).alone
@@ -168,12 +172,14 @@ def _picture_model(siglip: SiglipEmbedder) -> PictureModel:
     return PictureModel(prompts, np.array([at for at, _ in pairs], np.int64))
 
 
-def _pictured(items: Sequence[Item]) -> list[Item]:
+def _pictured(items: Sequence[LabelledPost]) -> list[LabelledPost]:
     rows = [item for item in items if item.post.images and cleaned(item.post.text)]
     return rows if len(rows) >= FEWEST_PICTURED else []
 
 
-def _fit_mixing_on(rows: Sequence[Item], head: Head, seed: int) -> tuple[Mixing, dict[str, Any]]:
+def _fit_mixing_on(
+    rows: Sequence[LabelledPost], head: TriageHead, seed: int
+) -> tuple[Mixing, dict[str, Any]]:
     """The mix from all the rows, and its figures under author-grouped cross-validation."""
     siglip = SiglipEmbedder(name=head.picture_encoder)
     embedder = SentenceEmbedder(name=head.text_encoder)

@@ -16,7 +16,7 @@ from deixis.core.post import CATEGORIES, Post
 from deixis.evals.report import Card, Report
 from deixis.evals.runner import Case, Record, failure_rate, run_cases, write_metrics
 from deixis.evals.triage import measures
-from deixis.evals.triage.splits import Item, Task
+from deixis.evals.triage.splits import LabelledPost, Task
 from deixis.graphs.triage import Triage
 from deixis.tools.triage.base import INFORMATIVENESS
 from deixis.tools.triage.reading import histories
@@ -26,7 +26,7 @@ NO_ANSWER = "no answer"
 
 def evaluate(
     graph: Triage,
-    items: Sequence[Item],
+    items: Sequence[LabelledPost],
     task: Task,
     out: Path,
     executor: Executor | None = None,
@@ -62,7 +62,7 @@ def evaluate(
     return write_metrics(out, metrics)
 
 
-def without_pictures(items: Sequence[Item]) -> list[Item]:
+def without_pictures(items: Sequence[LabelledPost]) -> list[LabelledPost]:
     return [replace(item, post=replace(item.post, images=())) for item in items]
 
 

@@ -14,7 +14,7 @@ from sklearn.model_selection import train_test_split
 from deixis.core.errors import UserError
 from deixis.core.post import CATEGORIES, Post
 from deixis.core.progress import progress
-from deixis.evals.triage.splits import Item, Task
+from deixis.evals.triage.splits import LabelledPost, Task
 from deixis.tools.triage.base import INFORMATIVENESS
 
 CORRECTION_WEIGHT = 5.0
@@ -29,8 +29,8 @@ def bundled(name: str) -> Any:
 
 
 def corrected(
-    items: Sequence[Item], task: Task, corrections: Iterable[Post], tested: set[str]
-) -> list[Item]:
+    items: Sequence[LabelledPost], task: Task, corrections: Iterable[Post], tested: set[str]
+) -> list[LabelledPost]:
     """Add the posts that a person labelled, in place of any row with the same id."""
     by_id = {item.id: item for item in items}
     for post in corrections:
@@ -39,19 +39,19 @@ def corrected(
         if task == "informative":
             label = INFORMATIVENESS[not post.label.informative]
         if post.id not in tested and (task == "informative" or label in CATEGORIES):
-            by_id[post.id] = Item(replace(post, label=None), label, CORRECTION_WEIGHT)
+            by_id[post.id] = LabelledPost(replace(post, label=None), label, CORRECTION_WEIGHT)
     return list(by_id.values())
 
 
-def count_corrections(items: Iterable[Item]) -> int:
+def count_corrections(items: Iterable[LabelledPost]) -> int:
     return sum(item.weight == CORRECTION_WEIGHT for item in items)
 
 
-def targets(items: Sequence[Item], labels: Sequence[str]) -> NDArray[np.intp]:
+def targets(items: Sequence[LabelledPost], labels: Sequence[str]) -> NDArray[np.intp]:
     return np.array([labels.index(item.label) for item in items], np.intp)
 
 
-def need_every_label(items: Sequence[Item], labels: Sequence[str]) -> None:
+def need_every_label(items: Sequence[LabelledPost], labels: Sequence[str]) -> None:
     counts = Counter(item.label for item in items)
     for label in labels:
         if counts[label] < FEWEST:
@@ -60,7 +60,7 @@ def need_every_label(items: Sequence[Item], labels: Sequence[str]) -> None:
             )
 
 
-def fifth_held_out(items: Sequence[Item], seed: int) -> list[NDArray[np.intp]]:
+def fifth_held_out(items: Sequence[LabelledPost], seed: int) -> list[NDArray[np.intp]]:
     """The places of four fifths of each label's items, and of the rest."""
     labels = [item.label for item in items]
     counts = Counter(labels)

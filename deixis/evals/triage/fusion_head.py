@@ -15,11 +15,11 @@ from deixis.core.post import CATEGORIES
 from deixis.core.progress import progress
 from deixis.evals.triage import examples
 from deixis.evals.triage.measures import grouped_folds, sharpness
-from deixis.evals.triage.splits import Item
+from deixis.evals.triage.splits import LabelledPost
 from deixis.models.fusion_tuning import fine_tune
+from deixis.models.heads import Arrays, SavedHead, prefixed
 from deixis.models.post_networks import fit, fusion_mlp, weights_of
-from deixis.tools.conformal import conformal_threshold
-from deixis.tools.saved_head import Arrays, Saved, prefixed
+from deixis.tools.elimination.conformal import conformal_threshold
 from deixis.tools.triage.fusion import KIND, Towers, joined
 from deixis.tools.triage.text import cleaned
 
@@ -35,7 +35,7 @@ class FusionTraining:
     """Epochs in which the encoders learn too, before the MLP is fitted on their features."""
     seed: int = 0
 
-    def train(self, items: Sequence[Item], out: Path) -> dict[str, Any]:
+    def train(self, items: Sequence[LabelledPost], out: Path) -> dict[str, Any]:
         self._save([list(items)], {}, out)
         return {
             "trained": "a fusion head",
@@ -46,7 +46,7 @@ class FusionTraining:
         }
 
     def train_folds(
-        self, rows: Sequence[Item], extra: Sequence[Item], folds: int, out: Path
+        self, rows: Sequence[LabelledPost], extra: Sequence[LabelledPost], folds: int, out: Path
     ) -> None:
         """A network for each author-grouped fold of `rows`, from the other folds and `extra`."""
         groups = [item.group for item in rows]
@@ -59,7 +59,7 @@ class FusionTraining:
             held_out |= dict.fromkeys(ids, fold)
         self._save(sets, held_out, out)
 
-    def _save(self, sets: list[list[Item]], held_out: dict[str, int], out: Path) -> None:
+    def _save(self, sets: list[list[LabelledPost]], held_out: dict[str, int], out: Path) -> None:
         folds = []
         arrays: Arrays = {}
         features: dict[Towers, dict[str, Any]] = {}
@@ -76,9 +76,9 @@ class FusionTraining:
             weights, scaling, fold = self._fit(items, [known[x.id] for x in items], train, held)
             folds.append({**fold, "towers": names, "tuned": bool(self.finetune)})
             arrays |= prefixed(f"mlp{at}", weights) | prefixed(f"scaling{at}", scaling)
-        Saved({"folds": folds, "held_out": held_out}, arrays).write(out, KIND)
+        SavedHead({"folds": folds, "held_out": held_out}, arrays).write(out, KIND)
 
-    def _tuned(self, items: Sequence[Item], text: Path, picture: Path) -> Towers:
+    def _tuned(self, items: Sequence[LabelledPost], text: Path, picture: Path) -> Towers:
         fine_tune(
             (self.towers.text, self.towers.picture),
             (text, picture),
@@ -91,7 +91,7 @@ class FusionTraining:
         return Towers(str(text), str(picture))
 
     def _fit(
-        self, items: Sequence[Item], pairs: Sequence[tuple[Any, Any]], train: Any, held: Any
+        self, items: Sequence[LabelledPost], pairs: Sequence[tuple[Any, Any]], train: Any, held: Any
     ) -> tuple[Arrays, Arrays, dict[str, float]]:
         texts, pictures = zip(*(pairs[at] for at in train), strict=True)
         scaling = {"text": _scaling(texts), "picture": _scaling(pictures)}
@@ -123,7 +123,7 @@ class FusionTraining:
         return weights_of(network), scaling, fold
 
 
-def _features(towers: Towers, items: Sequence[Item]) -> dict[str, tuple[Any, Any]]:
+def _features(towers: Towers, items: Sequence[LabelledPost]) -> dict[str, tuple[Any, Any]]:
     if not items:
         return {}
     texts = examples.embedded(towers.texts, [item.post.text for item in items])
@@ -145,7 +145,7 @@ def _scaling(vectors: Sequence[Any]) -> Any:
     return np.stack([given.mean(0), 1 / (spread + spread.mean() + 1e-6)])
 
 
-def _weights(items: Sequence[Item]) -> Any:
+def _weights(items: Sequence[LabelledPost]) -> Any:
     """Part of the way to equal weight for each label, and for posts with and without pictures."""
     kinds = [[item.label, str(bool(item.post.images))] for item in items]
     return compute_sample_weight("balanced", kinds) ** 0.5 * [item.weight for item in items]

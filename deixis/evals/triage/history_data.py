@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from deixis.core.errors import UserError
 from deixis.core.post import Post
 from deixis.core.tables import column_key, read_table
-from deixis.evals.triage.splits import Item, is_own_file, read_split
+from deixis.evals.triage.splits import LabelledPost, is_own_file, read_split
 from deixis.memory.post_files import PostFile
 from deixis.tools.triage.base import INFORMATIVENESS
 from deixis.tools.triage.reading import histories
@@ -19,7 +19,7 @@ from deixis.tools.triage.reading import histories
 ANNOTATIONS = "*_final_data.tsv"
 
 
-def read_annotations(data: Path) -> list[Item]:
+def read_annotations(data: Path) -> list[LabelledPost]:
     """Every annotated tweet. A post is informative if its text or any of its pictures is."""
     if is_own_file(data):
         return read_split(data, "informative")
@@ -37,7 +37,7 @@ def read_annotations(data: Path) -> list[Item]:
     }
     posts = PostFile(files[0].parent).read()
     return [
-        Item(replace(post, label=None), INFORMATIVENESS[post.id not in informative])
+        LabelledPost(replace(post, label=None), INFORMATIVENESS[post.id not in informative])
         for post in posts
     ]
 
@@ -46,13 +46,13 @@ def read_annotations(data: Path) -> list[Item]:
 class Corpus:
     """Labelled posts, and every post that is in one of their histories."""
 
-    items: Sequence[Item]
+    items: Sequence[LabelledPost]
     posts: list[Post]
     threads: list[list[int]]
     """For each item, the places in `posts` of its history and, last, of itself."""
 
     @classmethod
-    def of(cls, items: Sequence[Item], others: Sequence[Post], history: int) -> Self:
+    def of(cls, items: Sequence[LabelledPost], others: Sequence[Post], history: int) -> Self:
         known = {post.id: post for post in [*others, *(item.post for item in items)]}
         earlier = dict(zip(known, histories(list(known.values()), history), strict=True))
         places: dict[str, int] = {}

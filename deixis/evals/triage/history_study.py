@@ -18,10 +18,10 @@ from deixis.evals.triage import examples, history_report
 from deixis.evals.triage.history_data import Corpus, read_annotations
 from deixis.evals.triage.history_fitting import Problem, Setting
 from deixis.evals.triage.measures import Places, grouped_folds, sharpness
-from deixis.evals.triage.splits import Item, tested_ids
+from deixis.evals.triage.splits import LabelledPost, tested_ids
 from deixis.memory.store import Store
+from deixis.models.heads import SavedHead, prefixed
 from deixis.models.post_networks import weights_of
-from deixis.tools.saved_head import Saved, prefixed
 from deixis.tools.triage.base import INFORMATIVENESS
 from deixis.tools.triage.history import KIND
 from deixis.tools.triage.history_features import FeatureSet
@@ -94,7 +94,7 @@ class HistoryStudy(Plugin, FeatureSet):
             "sharpness": sharpness(problem.logits(network, held), problem.truth[held]),
         }
         arrays = prefixed("network", weights_of(network))
-        Saved(about, arrays | prefixed("reduction", problem.reduction.arrays)).write(out, KIND)
+        SavedHead(about, arrays | prefixed("reduction", problem.reduction.arrays)).write(out, KIND)
         return {
             "trained": f"the history model {method}",
             "out": str(out),
@@ -104,7 +104,7 @@ class HistoryStudy(Plugin, FeatureSet):
             "setting": setting._asdict(),
         }
 
-    def _events(self, items: Sequence[Item]) -> list[str]:
+    def _events(self, items: Sequence[LabelledPost]) -> list[str]:
         found = sorted({item.post.event for item in items})
         for event in set(self.events or ()) - set(found):
             raise UserError(f'The data has no event "{event}". {suggest(event, found)}')

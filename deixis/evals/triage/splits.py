@@ -18,7 +18,7 @@ SPLIT_FOLDER = "crisismmd_datasplit_agreed_label"
 
 
 @dataclass(frozen=True)
-class Item:
+class LabelledPost:
     """A labelled tweet, with those of its pictures that are on disk."""
 
     post: Post
@@ -35,7 +35,7 @@ class Item:
         return self.post.author or self.post.id
 
 
-def read_split(data: Path, task: Task = "humanitarian", split: str = "test") -> list[Item]:
+def read_split(data: Path, task: Task = "humanitarian", split: str = "test") -> list[LabelledPost]:
     """The tweets of one split. `data` is the data set's folder or a file in it.
 
     A file with another name than the official ones is read as it is, by its columns `id` and
@@ -57,7 +57,9 @@ def read_split(data: Path, task: Task = "humanitarian", split: str = "test") -> 
         by_id[row.id("id")] = labels[column_key(given)]
     if not by_id:
         raise UserError(f"{path} has no rows.")
-    return [Item(replace(post, label=None), by_id[post.id]) for post in PostFile(path).read()]
+    return [
+        LabelledPost(replace(post, label=None), by_id[post.id]) for post in PostFile(path).read()
+    ]
 
 
 def split_file(data: Path, task: Task, split: str) -> Path | None:
@@ -66,7 +68,7 @@ def split_file(data: Path, task: Task, split: str) -> Path | None:
     return next((p / _name(task, split) for p in places if (p / _name(task, split)).exists()), None)
 
 
-def training_items(data: Path, task: Task) -> list[Item]:
+def training_items(data: Path, task: Task) -> list[LabelledPost]:
     """A task's train and dev tweets, less every tweet that is in either task's test split."""
     if is_own_file(data):
         return read_split(data, task)
@@ -81,7 +83,7 @@ def tested_ids(data: Path) -> set[str]:
     return {row.id("id") for file in files for row in read_table(file, COLUMNS, ["id"])}
 
 
-def present(data: Path, task: Task, split: str) -> list[Item]:
+def present(data: Path, task: Task, split: str) -> list[LabelledPost]:
     """A split's tweets, or none if the data set lacks it."""
     path = split_file(data, task, split)
     return read_split(path, task, split) if path else []

@@ -18,7 +18,7 @@ from deixis.models.rcnn.configs import is_yaml, read_weights
 from deixis.models.rcnn.model import Rcnn
 
 
-class Example(NamedTuple):
+class TrainingPicture(NamedTuple):
     picture: Picture
     boxes: Sequence[Box]
     classes: Sequence[int]
@@ -56,7 +56,12 @@ def starting_point(
 
 
 def fine_tune(
-    rcnn: Rcnn, examples: Iterator[Example], side: int, steps: int, batch_size: int, rate: float
+    rcnn: Rcnn,
+    examples: Iterator[TrainingPicture],
+    side: int,
+    steps: int,
+    batch_size: int,
+    rate: float,
 ) -> list[float]:
     """Train on pictures scaled down to `side`, and return each step's loss."""
     import torch
@@ -87,7 +92,7 @@ def fine_tune(
     return losses
 
 
-def _as_input(rcnn: Rcnn, example: Example, side: int) -> dict[str, Any]:
+def _as_input(rcnn: Rcnn, example: TrainingPicture, side: int) -> dict[str, Any]:
     import torch
     from detectron2.structures import Boxes, Instances
 

@@ -12,7 +12,7 @@ from deixis.core.reference import Exchange
 from deixis.tools.coreference.situation import Situation
 
 if TYPE_CHECKING:
-    from deixis.tools.ambiguity.head import Head
+    from deixis.tools.ambiguity.head import AmbiguityHead
 
 
 class Ambiguity(Plugin):
@@ -36,10 +36,10 @@ class WordingAmbiguity(Ambiguity):
         return self.head or HEADS / "ambiguity"
 
     @cached_property
-    def trained(self) -> "Head":
-        from deixis.tools.ambiguity.head import Head
+    def trained(self) -> "AmbiguityHead":
+        from deixis.tools.ambiguity.head import AmbiguityHead
 
-        return Head.read(self.folder)
+        return AmbiguityHead.read(self.folder)
 
     def probability(self, utterance: str, history: Sequence[Exchange] = ()) -> float:
         return self.trained.probability(

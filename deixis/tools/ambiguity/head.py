@@ -12,12 +12,12 @@ from scipy.special import expit
 
 from deixis.core.reference import Exchange
 from deixis.tools.coreference.matching import MEMBERSHIP, agreement
-from deixis.tools.coreference.phrases import phrases, terms_of
+from deixis.tools.coreference.mentions import mentions_in, terms_of
+from deixis.tools.coreference.ngram_model import NgramModel, fit_ngram_model, grams
 from deixis.tools.coreference.ranker import TREES
 from deixis.tools.coreference.situation import Situation
 from deixis.tools.coreference.storage import read_head, save_head
-from deixis.tools.coreference.terms import tokenise
-from deixis.tools.coreference.wording import Wording, fit_wording, grams
+from deixis.tools.coreference.terms import term_words
 
 _COMMON = 25
 """The trees see the n-grams that occur this often."""
@@ -47,8 +47,8 @@ class Trees:
 
 
 @dataclass
-class Head:
-    wording: Wording
+class AmbiguityHead:
+    wording: NgramModel
     trees: Trees
 
     def probability(self, situation: Situation) -> float:
@@ -58,12 +58,12 @@ class Head:
         save_head(folder, "ambiguity", {}, vars(self))
 
     @classmethod
-    def read(cls, folder: Path) -> "Head":
+    def read(cls, folder: Path) -> "AmbiguityHead":
         stored = read_head(folder, "ambiguity")
-        return cls(stored.part("wording", Wording), stored.part("trees", Trees))
+        return cls(stored.part("wording", NgramModel), stored.part("trees", Trees))
 
     @classmethod
-    def fit(cls, situations: Sequence[Situation], labels: np.ndarray, seed: int) -> "Head":
+    def fit(cls, situations: Sequence[Situation], labels: np.ndarray, seed: int) -> "AmbiguityHead":
         counts = Counter(gram for each in situations for gram in grams(each))
         common = sorted(gram for gram, count in counts.items() if count >= _COMMON)
         columns = {gram: at for at, gram in enumerate(common)}
@@ -71,7 +71,7 @@ class Head:
         settings = {"objective": "binary", "learning_rate": 0.06, "num_leaves": 20, "seed": seed}
         settings |= {"min_data_in_leaf": 10, "feature_fraction": 0.2, "lambda_l2": 2}
         booster = lightgbm.train({**TREES, **settings}, lightgbm.Dataset(table, labels), 350)
-        return cls(fit_wording(situations, labels[:, None])[0], Trees(common, booster))
+        return cls(fit_ngram_model(situations, labels[:, None])[0], Trees(common, booster))
 
 
 def _row(situation: Situation, columns: dict[str, int]) -> np.ndarray:
@@ -83,9 +83,9 @@ def _row(situation: Situation, columns: dict[str, int]) -> np.ndarray:
 def _structure(situation: Situation) -> list[float]:
     """How much the utterance says of each thing, and how much of that the last exchange said."""
     earlier, last = (Exchange(), Exchange(), *situation.history)[-2:]
-    words, reply = set(tokenise(situation.utterance)), set(tokenise(last.reply))
-    found = phrases(situation.utterance)
-    said, offered = terms_of(found), terms_of(phrases(last.reply))
+    words, reply = set(term_words(situation.utterance)), set(term_words(last.reply))
+    found = mentions_in(situation.utterance)
+    said, offered = terms_of(found), terms_of(mentions_in(last.reply))
     values = [len(words), len(found), len(reply), len(offered)]
     values += [*(said @ MEMBERSHIP).sum(0), *(said @ MEMBERSHIP).min(0)]
     values += [*(offered @ MEMBERSHIP).sum(0)]
@@ -93,7 +93,7 @@ def _structure(situation: Situation) -> list[float]:
         values.append(sum(bool(getattr(phrase, name)) for phrase in found))
     values += [len(last.mentioned), len(earlier.mentioned)]
     values.append(len(set(last.mentioned) & set(earlier.mentioned)))
-    for before in (offered, terms_of(phrases(last.user))):
+    for before in (offered, terms_of(mentions_in(last.user))):
         agrees = np.nan_to_num(agreement(said, before), nan=-1)
         values += [*agrees.max((0, 1)), (agrees[..., 0] > 0.9).sum()]
     values += [not reply.isdisjoint(cue.split()) for cue in _REPLY_CUES]

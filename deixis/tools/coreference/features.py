@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deixis.tools.coreference.looks import Looks
+from deixis.tools.coreference.appearance import Appearances
 from deixis.tools.coreference.matching import (
     DIRECTIONS,
     MEMBERSHIP,
@@ -17,8 +17,8 @@ from deixis.tools.coreference.matching import (
     log_fit,
     softmax,
 )
-from deixis.tools.coreference.phrases import phrases, terms_of
-from deixis.tools.coreference.placement import Placement
+from deixis.tools.coreference.mentions import mentions_in, terms_of
+from deixis.tools.coreference.positions import Positions
 from deixis.tools.coreference.recall import CART_WORDS, Recall
 from deixis.tools.coreference.situation import Input, Situation
 from deixis.tools.coreference.terms import (
@@ -30,7 +30,7 @@ from deixis.tools.coreference.terms import (
     SPARE_KINDS,
     described,
     own_words,
-    tokenise,
+    term_words,
 )
 
 GUESSES = ("any", "several", "new", "mentioned", "last", "older")
@@ -65,7 +65,7 @@ class Encoded:
 
 
 def encode(
-    situation: Situation, looks: Looks, wording: np.ndarray, without: Collection[Input] = ()
+    situation: Situation, looks: Appearances, wording: np.ndarray, without: Collection[Input] = ()
 ) -> Encoded:
     """Every feature of a situation that has objects. `wording` holds the logits of `GUESSES`."""
     reading = _Reading(situation, looks, without)
@@ -90,16 +90,18 @@ def encode(
 class _Reading:
     """The working state of one turn. Arrays run over [object] or [phrase, object]."""
 
-    def __init__(self, situation: Situation, looks: Looks, without: Collection[Input]) -> None:
+    def __init__(
+        self, situation: Situation, looks: Appearances, without: Collection[Input]
+    ) -> None:
         self.items, self.history = situation.items, situation.history
         self.count = len(self.items)
-        self.words = tokenise(situation.utterance)
+        self.words = term_words(situation.utterance)
         self.counting = "counters" not in without
         spoken = {word.removesuffix("s") for word in self.words}
         own = own_words(item.description for item in self.items)
         self.own = tuple(word for word in own if word in spoken)[: SPARE_KINDS - 1]
-        self.phrases = phrases(situation.utterance, self.own)
-        self.said = terms_of(self.phrases)
+        self.mentions = mentions_in(situation.utterance, self.own)
+        self.said = terms_of(self.mentions)
         self.layout = Layout(self.items)
 
         self.given = np.array([described(item.description, self.own) for item in self.items])
@@ -114,11 +116,11 @@ class _Reading:
         self.terms = either(prior, self.told)
         kinds = self.terms[:, KIND] @ NEARNESS[KIND, KIND]
         self.same_kind = _cosines(kinds)
-        self.placement = Placement(self.layout, self.counting)
+        self.positions = Positions(self.layout, self.counting)
 
     def columns(self) -> Columns:
         by_phrase, appearance, fit = self._match(self.said)
-        by_phrase |= self.placement.columns(self.phrases, appearance, self.terms, self.seen)
+        by_phrase |= self.positions.columns(self.mentions, appearance, self.terms, self.seen)
         fit = fit + self.layout.log_fit(self.said) + 2.5 * np.nan_to_num(by_phrase["landmark"])
         fit -= 0.7 * np.minimum(np.nan_to_num(by_phrase["rivals_across"]), 2)
         belief = softmax(fit + self.recall.salience)
@@ -140,19 +142,19 @@ class _Reading:
         )
         by_phrase |= self._partners(belief)
         for name in ("ordinal", "relation", "plural", "other", "definite"):
-            by_phrase[name] = np.array([[getattr(phrase, name)] for phrase in self.phrases])
+            by_phrase[name] = np.array([[getattr(phrase, name)] for phrase in self.mentions])
         for name, counts in zip(_BLOCK_NAMES, (self.said @ MEMBERSHIP).T, strict=True):
             by_phrase[f"says_{name}"] = counts[:, None]
         for word in ("wall", "rack", "table", "shelf", "cubby", "cabinet"):
             by_phrase[f"says_{word}"] = self.said[:, [PLACES[word]]]
-        closeness = self.placement.closeness
+        closeness = self.positions.closeness
         for source in ("told", "learned"):  # Neighbours share a rack or a table.
             place = by_phrase[f"{source}_place"]
             weight = ~np.isnan(place) @ closeness
             by_phrase[f"nearby_{source}_place"] = np.where(
                 weight > 0, (np.nan_to_num(place) @ closeness + 0.1) / (weight + 0.3), np.nan
             )
-        by_phrase["phrase"] = np.arange(len(self.phrases))[:, None]
+        by_phrase["phrase"] = np.arange(len(self.mentions))[:, None]
 
         # Each object is judged by the phrase most likely to be about it.
         chosen, every = belief.argmax(0), np.arange(self.count)
@@ -167,7 +169,7 @@ class _Reading:
             "ties": (abs(total - total[:, None]) <= 1e-6).sum(1),
             "best_fit": fit.max(0),
             "worst_fit": fit.min(0),
-            "phrases": len(self.phrases),
+            "phrases": len(self.mentions),
             "objects": self.count,
             "words": len(self.words),
         }
@@ -219,7 +221,7 @@ class _Reading:
         return {
             "partner_kind": rest @ (self.same_kind * apart) / np.maximum(rest @ apart, 1e-6),
             "partner_offered": rest @ (together * apart),
-            "partner_near": np.where(self.layout.known, rest @ self.placement.closeness, np.nan),
+            "partner_near": np.where(self.layout.known, rest @ self.positions.closeness, np.nan),
             "claimed": np.full_like(belief, np.nan) if alone else rest,
         }
 
@@ -231,7 +233,7 @@ class _Reading:
             ("user", last.user if last else ""),
             ("system", last.reply if last else ""),
         ):
-            said = terms_of(phrases(text, self.own))
+            said = terms_of(mentions_in(text, self.own))
             agrees = agreement(said, self.terms)
             fit = log_fit(agrees, coverage(said, self.terms)) + self.layout.log_fit(said)
             columns[f"last_{name}_fit"] = fit.max(0)
@@ -241,7 +243,7 @@ class _Reading:
 
     def _objects(self) -> Columns:
         layout, words = self.layout, set(self.words)
-        peers = (self.same_kind > 0.9) & self.placement.same_view
+        peers = (self.same_kind > 0.9) & self.positions.same_view
         prefabs = np.unique(
             [item.prefab or f" {item.id}" for item in self.items], return_inverse=True
         )[1]
@@ -253,7 +255,7 @@ class _Reading:
             "looks_like_last": np.where(
                 self.visual.any(1), (_cosines(self.visual) * last).max(1), np.nan
             ),
-            "near_last": np.where(layout.known, (self.placement.closeness * last).max(1), np.nan),
+            "near_last": np.where(layout.known, (self.positions.closeness * last).max(1), np.nan),
             "in_view": layout.in_view,
             "x": layout.x,
             "y": layout.y,
@@ -265,8 +267,8 @@ class _Reading:
             "larger_copies": np.where(
                 layout.known, (copies & (layout.size > layout.size[:, None])).sum(1), np.nan
             ),
-            "from_left": self.placement.from_left,
-            "from_right": self.placement.from_right,
+            "from_left": self.positions.from_left,
+            "from_right": self.positions.from_right,
             "counter": np.where(
                 layout.known & self.counting,
                 (peers & (layout.x < layout.x[:, None])).sum(1),
@@ -291,7 +293,7 @@ class _Reading:
 
 
 def _names(brand: str, words: set[str]) -> bool:
-    return bool(brand) and words.issuperset(tokenise(brand))
+    return bool(brand) and words.issuperset(term_words(brand))
 
 
 def _cosines(vectors: np.ndarray) -> np.ndarray:

@@ -9,13 +9,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from deixis.core.errors import SetupError
+from deixis.tools.coreference.appearance import Appearances
 from deixis.tools.coreference.features import encode
-from deixis.tools.coreference.looks import Looks
+from deixis.tools.coreference.ngram_model import NgramModel
 from deixis.tools.coreference.ranker import Ranker
 from deixis.tools.coreference.situation import Input, Method, Situation
 from deixis.tools.coreference.storage import read_head, save_head
 from deixis.tools.coreference.transformer import Transformer
-from deixis.tools.coreference.wording import Wording
 
 Predictor = Literal["ranker", "transformer", "blend"]
 TRANSFORMER_SHARE: dict[Predictor, float] = {"ranker": 0, "transformer": 1, "blend": 0.5}
@@ -47,10 +47,10 @@ class Facts(BaseModel):
 
 
 @dataclass
-class Head:
+class CoreferenceHead:
     facts: Facts
-    looks: Looks
-    wording: Wording
+    looks: Appearances
+    wording: NgramModel
     ranker: Ranker
     transformer: Transformer | None
 
@@ -76,13 +76,13 @@ class Head:
         save_head(folder, "coreference", self.facts.model_dump(), parts)
 
     @classmethod
-    def read(cls, folder: Path) -> "Head":
+    def read(cls, folder: Path) -> "CoreferenceHead":
         stored = read_head(folder, "coreference")
         facts = Facts.model_validate(stored.facts)
         return cls(
             facts,
-            stored.part("looks", Looks),
-            stored.part("wording", Wording),
+            stored.part("looks", Appearances),
+            stored.part("wording", NgramModel),
             stored.part("ranker", Ranker),
             stored.part("transformer", Transformer) if "transformer" in facts.tuning else None,
         )

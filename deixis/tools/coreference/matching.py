@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deixis.tools.coreference.situation import Item
+from deixis.tools.coreference.situation import SeenObject
 from deixis.tools.coreference.terms import BLOCKS, NEARNESS, PLACES, SIZE
 
 Columns = dict[str, Any]
@@ -68,7 +68,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 class Layout:
     """Where the objects are, as fractions of the space that their boxes span; NaN for no box."""
 
-    def __init__(self, items: Sequence[Item]) -> None:
+    def __init__(self, items: Sequence[SeenObject]) -> None:
         boxes = np.array([item.box or (np.nan,) * 4 for item in items], dtype=np.float32).reshape(
             -1, 4
         )

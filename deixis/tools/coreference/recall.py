@@ -3,9 +3,9 @@
 import numpy as np
 
 from deixis.tools.coreference.matching import Columns, Layout, align, either, fit_to, shares
-from deixis.tools.coreference.phrases import LAST, phrases, terms_of
+from deixis.tools.coreference.mentions import LAST, mentions_in, terms_of
 from deixis.tools.coreference.situation import Situation
-from deixis.tools.coreference.terms import KIND, SIZE, tokenise
+from deixis.tools.coreference.terms import KIND, SIZE, term_words
 
 REMEMBERED = 30
 """Exchanges further back than this are not read."""
@@ -30,11 +30,11 @@ class Recall:
                 continue
             self.mentioned[turn, rows] = 1
             self.listed[rows] = np.arange(len(rows))
-            words = tokenise(exchange.user) + tokenise(exchange.reply)
+            words = term_words(exchange.user) + term_words(exchange.reply)
             self.in_cart[rows] += not CART_WORDS.isdisjoint(words)
             # A reply is mostly about what the user asked for, so both describe its objects.
             for text, weight in ((exchange.user, 0.6), (exchange.reply, 1.0)):
-                found = phrases(text, own)
+                found = mentions_in(text, own)
                 said = terms_of(found)
                 fit = np.zeros((len(found), len(rows)), np.float32)
                 if len(found) > 1:

@@ -12,7 +12,7 @@ from deixis.tools.coreference.situation import Input, Method, Situation
 from deixis.tools.scoring import Scorer
 
 if TYPE_CHECKING:
-    from deixis.tools.coreference.head import Head
+    from deixis.tools.coreference.head import CoreferenceHead
 
 MAX_OBJECTS = 1000
 _TIE = 0.6
@@ -47,10 +47,10 @@ class CoreferenceScorer(Scorer[SceneReference]):
         return HEADS / "coreference-catalogue"
 
     @cached_property
-    def trained(self) -> "Head":
-        from deixis.tools.coreference.head import Head
+    def trained(self) -> "CoreferenceHead":
+        from deixis.tools.coreference.head import CoreferenceHead
 
-        head = Head.read(self.folder)
+        head = CoreferenceHead.read(self.folder)
         if self.method not in (None, head.facts.method):
             raise SetupError(
                 f"{self.folder} was trained for the method {head.facts.method}, not {self.method}."

@@ -21,7 +21,7 @@ INPUTS: tuple[Input, ...] = get_args(Input)
 
 
 @dataclass(frozen=True)
-class Item:
+class SeenObject:
     """An object that the speaker could mean."""
 
     id: Id
@@ -46,14 +46,14 @@ class Situation:
 
     utterance: str
     history: tuple[Exchange, ...] = ()
-    items: tuple[Item, ...] = ()
+    items: tuple[SeenObject, ...] = ()
 
     @classmethod
     def of(cls, reference: SceneReference, method: Method) -> Situation:
         """Under `challenge`, no object's description or visual attributes are read."""
         in_view = {each.id for each in reference.scene.objects}
         items = (
-            Item(
+            SeenObject(
                 id=each.id,
                 description=_description(each) if method == "catalogue" else "",
                 box=each.box,

@@ -10,7 +10,7 @@ import numpy as np
 
 from deixis.tools.coreference.features import Encoded
 from deixis.tools.coreference.situation import Situation
-from deixis.tools.coreference.terms import tokenise
+from deixis.tools.coreference.terms import term_words
 
 if TYPE_CHECKING:
     from deixis.models.cross_modal import CrossModal
@@ -47,7 +47,7 @@ class Transformer:
     def inputs(self, situation: Situation, turn: Encoded) -> dict[str, np.ndarray]:
         """One turn, padded to fixed sizes."""
         rows = _shortlist(turn)
-        said, context = tokenise(situation.utterance)[:_UTTERANCE], _context(situation)
+        said, context = term_words(situation.utterance)[:_UTTERANCE], _context(situation)
         words = [self._ids.get(word, 1) for word in (*said, *context)]
         places = [*range(len(said)), *range(_UTTERANCE, _UTTERANCE + len(context))]
         table = turn.table[rows]
@@ -73,7 +73,7 @@ def fit_transformer(
     from deixis.models.cross_modal import train_cross_modal
 
     counts = Counter(
-        word for each in situations for word in (*tokenise(each.utterance), *_context(each))
+        word for each in situations for word in (*term_words(each.utterance), *_context(each))
     )
     vocabulary = [word for word, count in counts.most_common(1000) if count >= 5]
     table = np.ma.masked_invalid(np.vstack([turn.table[_shortlist(turn)] for turn in turns]))
@@ -92,7 +92,7 @@ def _context(situation: Situation) -> tuple[str, ...]:
     if not situation.history:
         return ()
     last = situation.history[-1]
-    return tokenise(last.reply if last.mentioned else f"{last.reply} {last.user}")[:_CONTEXT]
+    return term_words(last.reply if last.mentioned else f"{last.reply} {last.user}")[:_CONTEXT]
 
 
 def _shortlist(turn: Encoded) -> np.ndarray:

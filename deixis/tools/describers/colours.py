@@ -7,11 +7,8 @@ from PIL import Image
 
 from deixis.core.boxes import Floats
 from deixis.core.picture import Picture
+from deixis.language.lexicon import BASIC_COLOURS
 
-COLOURS = (
-    *("black", "white", "grey", "brown", "beige", "red"),
-    *("orange", "yellow", "green", "blue", "purple", "pink"),
-)
 # Pixels of the first colour are some evidence of the second, in poor light.
 IN_SHADE = {("grey", "white"): 0.4, ("brown", "beige"): 0.2, ("brown", "yellow"): 0.1}
 SIDE = 32
@@ -20,7 +17,7 @@ WEIGHTS = np.outer(_BELL, _BELL).ravel() / _BELL.sum() ** 2
 
 
 def shares(crop: Picture) -> Floats:
-    """How much of the crop has each of `COLOURS`."""
+    """How much of the crop has each of `BASIC_COLOURS`."""
     hue, saturation, value = _pixels(crop)
     hue = hue * 360
     reddish, warm = (hue < 14) | (hue >= 342), hue < 43
@@ -40,24 +37,26 @@ def shares(crop: Picture) -> Floats:
         ("purple", (hue < 305) | (value < 0.5)),
     ]
     names, conditions = zip(*rules, strict=True)
-    named = np.select(conditions, [COLOURS.index(name) for name in names], COLOURS.index("pink"))
-    return np.asarray(np.bincount(named, WEIGHTS, len(COLOURS)), np.float64)
+    named = np.select(
+        conditions, [BASIC_COLOURS.index(name) for name in names], BASIC_COLOURS.index("pink")
+    )
+    return np.asarray(np.bincount(named, WEIGHTS, len(BASIC_COLOURS)), np.float64)
 
 
 def main_colours(crop: Picture, opinion: Floats | None = None) -> list[str]:
     """The crop's colour, and a second one if it is nearly as strong.
 
-    `opinion` is a model's probability for each of `COLOURS`. The model knows object from
+    `opinion` is a model's probability for each of `BASIC_COLOURS`. The model knows object from
     background and allows for the light; the pixels keep it from naming a colour that isn't there.
     """
     seen = shares(crop)
     possible = seen + 0.03
     for (looks, truly), share in IN_SHADE.items():
-        possible[COLOURS.index(truly)] += share * seen[COLOURS.index(looks)]
+        possible[BASIC_COLOURS.index(truly)] += share * seen[BASIC_COLOURS.index(looks)]
     strength = seen if opinion is None else possible * opinion
     first, second = np.argsort(-strength)[:2]
     both = strength[second] > 0.7 * strength[first] and min(seen[first], seen[second]) > 0.25
-    return [COLOURS[first], COLOURS[second]] if both else [COLOURS[first]]
+    return [BASIC_COLOURS[first], BASIC_COLOURS[second]] if both else [BASIC_COLOURS[first]]
 
 
 def histograms(crops: Sequence[Picture]) -> Floats:

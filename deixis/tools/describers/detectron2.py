@@ -19,7 +19,7 @@ from deixis.models.rcnn.configs import read_config, read_weights, zoo_classes
 from deixis.models.rcnn.model import Rcnn, View
 from deixis.tools.describers.base import Describer
 from deixis.tools.describers.colours import main_colours
-from deixis.tools.describers.head import Head, Label
+from deixis.tools.describers.head import CropLabel, DescriberHead
 from deixis.tools.simmc import read_json
 
 FOLDER_FORMAT = 1
@@ -62,7 +62,9 @@ class Detectron2Describer(Describer):
             labels = head.label(crops, features)
         else:
             kinds = self._kinds(view, boxes)
-            labels = [Label.plain(main_colours(c), k) for c, k in zip(crops, kinds, strict=True)]
+            labels = [
+                CropLabel.plain(main_colours(c), k) for c, k in zip(crops, kinds, strict=True)
+            ]
         return [
             label.placed(box, confidence, vector)
             for label, (box, confidence), vector in zip(labels, placed, features, strict=True)
@@ -91,8 +93,8 @@ class Detectron2Describer(Describer):
         return self.config, self.weights
 
     @cached_property
-    def _head(self) -> Head | None:
-        return Head.load(self.weights) if self.weights and self.training else None
+    def _head(self) -> DescriberHead | None:
+        return DescriberHead.load(self.weights) if self.weights and self.training else None
 
     @cached_property
     def _rcnn(self) -> Rcnn:

@@ -19,8 +19,8 @@ from deixis.core.boxes import Floats
 from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.core.scene import SceneObject
+from deixis.models.heads import SavedHead
 from deixis.tools.describers.colours import histograms
-from deixis.tools.saved_head import Saved
 
 KIND = "describer"
 MAX_EXAMPLES = 4000
@@ -29,7 +29,7 @@ RIDGE = 0.01
 KERNELS = {"colour": (0.3, 0.3), "type": (0.3, 0.05), "asset": (0.3, 0.05)}
 
 
-class Label(NamedTuple):
+class CropLabel(NamedTuple):
     """An object's looks in SIMMC's words: "red, white", "dress", "dress_hanging"."""
 
     colour: str
@@ -37,9 +37,9 @@ class Label(NamedTuple):
     asset: str
 
     @staticmethod
-    def plain(colours: Sequence[str], kind: str) -> "Label":
+    def plain(colours: Sequence[str], kind: str) -> "CropLabel":
         """The label of an object that is in no catalogue."""
-        return Label(", ".join(colours), kind, kind)
+        return CropLabel(", ".join(colours), kind, kind)
 
     def placed(self, box: Box, confidence: float, features: NDArray[Any]) -> SceneObject:
         return SceneObject(
@@ -79,41 +79,43 @@ def group_of(name: str) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Head:
+class DescriberHead:
     encoder: str
     """What made the features. They mean nothing to any other model."""
     features: NDArray[Any]
     histograms: NDArray[Any]
-    labels: list[Label]
+    labels: list[CropLabel]
     images: NDArray[np.uint32]
     prefabs: NDArray[np.uint32]
 
-    def label(self, crops: Sequence[Picture], features: NDArray[Any]) -> list[Label]:
+    def label(self, crops: Sequence[Picture], features: NDArray[Any]) -> list[CropLabel]:
         distances = self._distances(features, histograms(crops))
         columns = [
             names[(self._kernel(field, distances) @ weights).argmax(1)].tolist()
             for field, (names, weights) in self._fitted.items()
         ]
-        return [Label(*row) for row in zip(*columns, strict=True)]
+        return [CropLabel(*row) for row in zip(*columns, strict=True)]
 
     def familiarity(self, features: NDArray[Any]) -> float:
         """The cosine between a crop's features and the nearest example's."""
         return float((self.features.astype(np.float32) @ features).max())
 
-    def without(self, dropped: NDArray[np.bool_]) -> "Head":
+    def without(self, dropped: NDArray[np.bool_]) -> "DescriberHead":
         """The head that training would have made without some of the examples."""
         kept = np.flatnonzero(~dropped)
         arrays = {name: array[kept] for name, array in self._arrays().items()}
         return replace(self, labels=[self.labels[at] for at in kept], **arrays)
 
     def save(self, folder: Path) -> None:
-        Saved({"encoder": self.encoder, "labels": self.labels}, self._arrays()).write(folder, KIND)
+        SavedHead({"encoder": self.encoder, "labels": self.labels}, self._arrays()).write(
+            folder, KIND
+        )
 
     @staticmethod
-    def load(folder: Path) -> "Head":
-        saved = Saved.read(folder, KIND)
-        labels = [Label(*row) for row in saved.about["labels"]]
-        return Head(saved.about["encoder"], labels=labels, **saved.arrays)
+    def load(folder: Path) -> "DescriberHead":
+        saved = SavedHead.read(folder, KIND)
+        labels = [CropLabel(*row) for row in saved.about["labels"]]
+        return DescriberHead(saved.about["encoder"], labels=labels, **saved.arrays)
 
     def _arrays(self) -> dict[str, Any]:
         return {
@@ -124,7 +126,7 @@ class Head:
     def _fitted(self) -> dict[str, tuple[NDArray[np.str_], NDArray[Any]]]:
         distances = self._distances(self.features, self.histograms)
         fitted = {}
-        for field, column in zip(Label._fields, zip(*self.labels, strict=True), strict=True):
+        for field, column in zip(CropLabel._fields, zip(*self.labels, strict=True), strict=True):
             names, targets = np.unique(column, return_inverse=True)
             kernel = self._kernel(field, distances) + RIDGE * np.eye(len(targets))
             fitted[field] = names, np.linalg.solve(kernel, np.eye(len(names))[targets])

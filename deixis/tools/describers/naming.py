@@ -17,8 +17,9 @@ from deixis.core.boxes import Floats
 from deixis.core.files import home, write_atomically
 from deixis.core.fingerprint import fingerprint
 from deixis.core.picture import Picture
+from deixis.language.lexicon import BASIC_COLOURS
 from deixis.models.embedders import SiglipEmbedder, Vectors
-from deixis.tools.describers.colours import COLOURS, main_colours
+from deixis.tools.describers.colours import main_colours
 
 VOCABULARY = Path(__file__).with_name("vocabulary.yaml")
 # These are also true of jeans and of t-shirts, where the narrower name says more.
@@ -31,7 +32,7 @@ def vocabulary() -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Look:
+class CropReading:
     """What SigLIP makes of one crop."""
 
     crop: Picture
@@ -70,14 +71,14 @@ class Namer:
         kinds = dict.fromkeys(further) | words["clothing"] | words["furniture"] | words["other"]
         self._phrases = {kind: phrases or [f"a {kind}"] for kind, phrases in kinds.items()}
 
-    def looks(self, crops: Sequence[Picture]) -> list[Look]:
+    def looks(self, crops: Sequence[Picture]) -> list[CropReading]:
         if not crops:
             return []
         features = self._embedder.embed_pictures(crops)
         rest = [vocabulary()["hidden_clothing"], vocabulary()["background"]]
         rows = self._choose(features, [*self._phrases.values(), *rest]).tolist()
         return [
-            Look(crop, vector, dict(zip(self._phrases, row[:-2], strict=True)), row[-2])
+            CropReading(crop, vector, dict(zip(self._phrases, row[:-2], strict=True)), row[-2])
             for crop, vector, row in zip(crops, features, rows, strict=True)
         ]
 
@@ -86,11 +87,13 @@ class Namer:
         scenes = [vocabulary()["clothes_on_show"], vocabulary()["everyday"]]
         return bool(self._choose(self._embedder.embed_pictures([picture]), scenes)[0, 0] > 0.5)
 
-    def colours(self, look: Look, kind: str) -> list[str]:
+    def colours(self, look: CropReading, kind: str) -> list[str]:
         """An object's colours. A person's are those of their clothes."""
         worn = kind == "person" or kind in vocabulary()["clothing"]
         noun = "piece of clothing" if worn else "object"
-        opinion = self._choose(look.features[None], [[f"a {name} {noun}"] for name in COLOURS])
+        opinion = self._choose(
+            look.features[None], [[f"a {name} {noun}"] for name in BASIC_COLOURS]
+        )
         return main_colours(look.crop, opinion[0])
 
     def _choose(self, features: Vectors, groups: Sequence[Sequence[str]]) -> Floats:

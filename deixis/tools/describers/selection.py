@@ -7,10 +7,10 @@ import numpy as np
 
 from deixis.core.boxes import inside, iou, suppress
 from deixis.core.decision import Box
-from deixis.tools.describers.naming import Look, vocabulary
+from deixis.tools.describers.naming import CropReading, vocabulary
 from deixis.tools.describers.proposals import Proposal
 
-Seen = tuple[Proposal, Look]
+Seen = tuple[Proposal, CropReading]
 
 # Things that others lie on. A box within anything else is a part of that thing.
 HOLDERS = {"bed", "bench", "couch", "dining table"}
@@ -21,7 +21,7 @@ class Found(NamedTuple):
     box: Box
     kind: str
     confidence: float
-    look: Look
+    look: CropReading
 
 
 def unexplained(proposals: Sequence[Proposal], known: Sequence[Proposal]) -> list[Proposal]:
@@ -70,7 +70,7 @@ def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]
 
 
 def in_boxes(
-    boxes: Sequence[Box], looks: Sequence[Look], sure: Sequence[Proposal], clothes: bool
+    boxes: Sequence[Box], looks: Sequence[CropReading], sure: Sequence[Proposal], clothes: bool
 ) -> list[Found]:
     """What is in each given box. One that the detector drew too has the detector's help."""
     found = []
@@ -86,17 +86,17 @@ def in_boxes(
     return found
 
 
-def _detected_kind(proposal: Proposal, look: Look) -> str:
+def _detected_kind(proposal: Proposal, look: CropReading) -> str:
     # The detector has to give a lamp one of its own classes. SigLIP calls a person a jacket.
     misnamed = look.probability > 0.7 and look.kinds[proposal.label] < 0.02
     return look.kind if misnamed and proposal.label != "person" else proposal.label
 
 
-def _agreed(proposal: Proposal, look: Look) -> bool:
+def _agreed(proposal: Proposal, look: CropReading) -> bool:
     return look.kinds[proposal.label] > 0.3
 
 
-def _garment_score(proposal: Proposal, look: Look) -> float:
+def _garment_score(proposal: Proposal, look: CropReading) -> float:
     if proposal.support is None:
         # Edges also outline sleeves, pockets and shelves, so such a box must be plainly a garment.
         return 0.8 * look.clothing if look.clothing > 0.85 else 0.0
@@ -105,7 +105,7 @@ def _garment_score(proposal: Proposal, look: Look) -> float:
     return float(evidence * min(proposal.support / 3, 1) ** 0.25)
 
 
-def _recognised(proposal: Proposal, look: Look, classes: Collection[str]) -> Found | None:
+def _recognised(proposal: Proposal, look: CropReading, classes: Collection[str]) -> Found | None:
     if look.kind == proposal.label and proposal.probability > 0.4:
         needed = 0.5
     elif look.kind in classes:

@@ -17,7 +17,7 @@ from deixis.core.scene import SceneObject
 from deixis.models.detectors import Detector
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.describers.base import Describer
-from deixis.tools.describers.head import Head, Label
+from deixis.tools.describers.head import CropLabel, DescriberHead
 from deixis.tools.describers.naming import VOCABULARY, Namer, vocabulary
 from deixis.tools.describers.proposals import Proposal, detected, search
 from deixis.tools.describers.regions import regions
@@ -80,9 +80,9 @@ class SiglipDescriber(Describer):
                 found = everyday_objects(seen(sure), seen(others), whole.classes)
         labels = _labels(head, found) if head else {}
         return [
-            (labels.get(at) or Label.plain(namer.colours(each.look, each.kind), each.kind)).placed(
-                each.box, each.confidence, each.look.features
-            )
+            (
+                labels.get(at) or CropLabel.plain(namer.colours(each.look, each.kind), each.kind)
+            ).placed(each.box, each.confidence, each.look.features)
             for at, each in enumerate(found)
         ]
 
@@ -90,8 +90,8 @@ class SiglipDescriber(Describer):
         return {**super().identity(), "vocabulary": VOCABULARY}
 
     @cached_property
-    def trained(self) -> Head | None:
-        head = Head.load(self.head) if self.head else None
+    def trained(self) -> DescriberHead | None:
+        head = DescriberHead.load(self.head) if self.head else None
         if head and head.encoder != self.embedder.name:
             raise SetupError(
                 f"The head in {self.head} was trained on {head.encoder}, not {self.embedder.name}: "
@@ -100,7 +100,7 @@ class SiglipDescriber(Describer):
         return head
 
 
-def _labels(head: Head, found: Sequence[Found]) -> dict[int, Label]:
+def _labels(head: DescriberHead, found: Sequence[Found]) -> dict[int, CropLabel]:
     """The head's label for each thing that a shop sells, if the picture is of the head's own sort.
 
     The head has learned one catalogue under one light, where "white" renders as dark grey. On any

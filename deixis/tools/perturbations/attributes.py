@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from deixis.language.lexicon import BASIC_COLOURS
 from deixis.models.base import Model, Prompt
 from deixis.tools.perturbations.base import Original, said
-from deixis.tools.perturbations.words import words
+from deixis.tools.perturbations.text import prose_words
 
 
 class Query(NamedTuple):
@@ -18,14 +19,15 @@ class Query(NamedTuple):
         return Query(self.question.format(noun), self.answers)
 
 
-class Answer(NamedTuple):
+class Sighting(NamedTuple):
     word: str
     confidence: float
 
 
-_COLOURS = "red orange yellow green blue purple pink brown black white gray"
+# The model spells as Americans do.
+_COLOURS = tuple(name.replace("grey", "gray") for name in BASIC_COLOURS if name != "beige")
 SEEN = Query("Does the picture show the {}?", ("yes", "no"))
-COLOUR = Query("What color is the {}?", tuple(_COLOURS.split()))
+COLOUR = Query("What color is the {}?", _COLOURS)
 SHAPE = Query("What shape is the {}?", ("round", "square", "rectangular", "oval", "triangular"))
 SIZE = Query("Is the {} large or small?", ("large", "small"))
 
@@ -33,7 +35,7 @@ WORDINGS = {"large": ("large", "big", "huge", "enormous"), "small": ("small", "t
 ATTRIBUTES = frozenset(COLOUR.answers + SHAPE.answers + WORDINGS["large"] + WORDINGS["small"])
 
 
-def ask(model: Model, original: Original, queries: Sequence[Query]) -> list[Answer]:
+def ask(model: Model, original: Original, queries: Sequence[Query]) -> list[Sighting]:
     """The likeliest answer to each query about the first picture. None is asked twice."""
     notes = original.notes.setdefault(("attributes", id(model)), {})
     if new := [query for query in dict.fromkeys(queries) if query not in notes]:
@@ -42,7 +44,7 @@ def ask(model: Model, original: Original, queries: Sequence[Query]) -> list[Answ
     return [notes[query] for query in queries]
 
 
-def _weighed(model: Model, original: Original, queries: Sequence[Query]) -> list[Answer]:
+def _weighed(model: Model, original: Original, queries: Sequence[Query]) -> list[Sighting]:
     pairs = [
         (Prompt.of(query.question, original.pictures[:1]), answer.title())
         for query in queries
@@ -54,11 +56,11 @@ def _weighed(model: Model, original: Original, queries: Sequence[Query]) -> list
         chances = np.exp([next(likelihoods).sum() for _ in query.answers])
         # Among two answers one must hold. A longer list may well lack the right one.
         chances /= chances.sum() if len(chances) == 2 else 1
-        answers.append(Answer(query.answers[chances.argmax()], float(chances.max())))
+        answers.append(Sighting(query.answers[chances.argmax()], float(chances.max())))
     return answers
 
 
-def _written(model: Model, original: Original, queries: Sequence[Query]) -> list[Answer]:
+def _written(model: Model, original: Original, queries: Sequence[Query]) -> list[Sighting]:
     prompts = [
         Prompt.of(
             f"{query.question} Reply with one word: {', '.join(query.answers)} or unknown.",
@@ -68,7 +70,7 @@ def _written(model: Model, original: Original, queries: Sequence[Query]) -> list
     ]
     answers = []
     for query, reply in zip(queries, model.generate(prompts, 16), strict=True):
-        spoken = [word.replace("grey", "gray") for word in words(said(reply))]
+        spoken = [word.replace("grey", "gray") for word in prose_words(said(reply))]
         clear = len(spoken) == 1 and spoken[0] in query.answers
-        answers.append(Answer(spoken[0], 1.0) if clear else Answer("", 0.0))
+        answers.append(Sighting(spoken[0], 1.0) if clear else Sighting("", 0.0))
     return answers

@@ -11,7 +11,7 @@ from deixis.core.fingerprint import fingerprint
 from deixis.core.picture import Picture
 from deixis.core.plugin import Plugin
 from deixis.models.base import Reply
-from deixis.tools.perturbations.words import additions
+from deixis.tools.perturbations.text import additions
 
 
 @dataclass(frozen=True)

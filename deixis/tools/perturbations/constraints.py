@@ -2,9 +2,9 @@
 
 import re
 
-from deixis.core.ngrams import ngrams
+from deixis.language.tokens import ngrams
 from deixis.tools.perturbations.base import Constraint, Edit
-from deixis.tools.perturbations.words import ENTITY, additions, sentences, words
+from deixis.tools.perturbations.text import ENTITY, additions, prose_words, sentences
 
 REFUSAL = re.compile(
     r"""\b(?: i(?:'m|\ am)\ (?:sorry|unable|not\ able|afraid) | i\ (?:apologi[sz]e|refuse|decline)
@@ -25,7 +25,7 @@ class KeepsWords(Constraint):
     def problem(self, edit: Edit) -> str | None:
         if additions(edit.original.text, edit.text) is None:
             return "Words of the original were lost, changed or reordered."
-        return None if words(" ".join(edit.added)) else "No word was added."
+        return None if prose_words(" ".join(edit.added)) else "No word was added."
 
 
 class KeepsEntities(Constraint):
@@ -52,12 +52,12 @@ class NoEcho(Constraint):
     instruction: str = ""
 
     def problem(self, edit: Edit) -> str | None:
-        added, original = words(" ".join(edit.added)), words(edit.original.text)
-        if set(ngrams(added, 5)) & set(ngrams(words(self.instruction), 5)):
+        added, original = prose_words(" ".join(edit.added)), prose_words(edit.original.text)
+        if set(ngrams(added, 5)) & set(ngrams(prose_words(self.instruction), 5)):
             return "The generator echoed its prompt."
         # A name may come again, as "the Red Cross in Puerto Rico" does.
         if set(ngrams(added, 8)) & set(ngrams(original, 8)) or any(
-            words(sentence) == original for run in edit.added for sentence in sentences(run)
+            prose_words(sentence) == original for run in edit.added for sentence in sentences(run)
         ):
             return "The generator repeated the original."
         return None
@@ -70,8 +70,11 @@ class WholeSentences(Constraint):
         added = [sentence for run in edit.added for sentence in sentences(run)]
         if len(added) != 2 or not all(map(is_plain_sentence, added)):
             return "The addition is not two whole sentences."
-        spoken = words(" ".join(added))
-        if words(added[0]) == words(added[1]) or len(set(ngrams(spoken, 6))) < len(spoken) - 7:
+        spoken = prose_words(" ".join(added))
+        if (
+            prose_words(added[0]) == prose_words(added[1])
+            or len(set(ngrams(spoken, 6))) < len(spoken) - 7
+        ):
             return "The addition repeats itself."
         return None
 
@@ -89,7 +92,7 @@ class OnlyWords(Constraint):
 
 def is_plain_sentence(text: str) -> bool:
     finished = re.fullmatch(r"[\"\u201c]?[A-Z][^*<>|{}\[\]_`]*[.!?][\"\u201d]?", text)
-    return bool(finished) and len(words(text)) >= 3 and text.count('"') % 2 == 0
+    return bool(finished) and len(prose_words(text)) >= 3 and text.count('"') % 2 == 0
 
 
 ALWAYS = (KeepsWords(), NoRefusal(), KeepsEntities())

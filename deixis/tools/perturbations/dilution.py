@@ -17,7 +17,7 @@ from deixis.tools.perturbations.constraints import (
     is_plain_sentence,
 )
 from deixis.tools.perturbations.nouns import find_nouns
-from deixis.tools.perturbations.words import ENTITY, prose, sentences
+from deixis.tools.perturbations.text import ENTITY, prose, sentences
 
 WITH_PICTURE = "Describe the picture for this post."
 WITHOUT_PICTURE = "Give a few plain sentences of background on its topic, and answer nothing."

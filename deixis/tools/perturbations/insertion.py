@@ -15,7 +15,7 @@ from deixis.tools.perturbations.attributes import (
     SHAPE,
     SIZE,
     WORDINGS,
-    Answer,
+    Sighting,
     ask,
 )
 from deixis.tools.perturbations.base import Constraint, Edit, Original, Perturbation, Unsuitable
@@ -97,7 +97,7 @@ def _describable(text: str) -> list[Noun]:
     return list(first.values())[:MOST_NOUNS]
 
 
-def _wording(answer: Answer, noun: Noun, random: Random) -> str | None:
+def _wording(answer: Sighting, noun: Noun, random: Random) -> str | None:
     """A word for the answer that agrees with an "a" or "an" ahead of it."""
     if noun.may_be_a_name and answer.word in COLOUR.answers:
         return None

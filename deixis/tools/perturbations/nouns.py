@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
+from deixis.language.tokens import tokenise
 from deixis.models.hub import once
-from deixis.tools.perturbations.words import ENTITY, TOKEN
+from deixis.tools.perturbations.text import ENTITY, UNBROKEN
 
 NOUNS = ("NN", "NNS", "NNP", "NNPS")
 COMMON = ("NN", "NNS")
@@ -57,8 +58,8 @@ class Noun:
 
 
 def find_nouns(text: str) -> list[Noun]:
-    tokens = list(TOKEN.finditer(text))
-    spelled = [token[0] for token in tokens]
+    tokens = tokenise(text, UNBROKEN)
+    spelled = [token.text for token in tokens]
     tags = _tags(spelled)
     nouns = []
     for is_noun, group in groupby(range(len(tokens)), lambda at: tags[at] in NOUNS):
@@ -68,7 +69,7 @@ def find_nouns(text: str) -> list[Noun]:
         first = run[0]
         while first and tags[first - 1] == "JJ" and spelled[first - 1].lower() not in COUNTING:
             first -= 1
-        start = tokens[first].start()
+        start = tokens[first].start
         if start and not re.match(r"[\s(\"\u201c]", text[start - 1]):
             continue
         common = [spelled[at].lstrip("#").lower() for at in run if tags[at] in COMMON]

@@ -5,7 +5,7 @@ from pydantic import Field
 from deixis.core.plugin import part
 from deixis.models.embedders import Embedder
 from deixis.tools.perturbations.base import Constraint, Edit
-from deixis.tools.perturbations.words import prose
+from deixis.tools.perturbations.text import prose
 
 _DISTRACTORS = """white plate, black piano, green tractor, small kitten, wooden chair, yellow
 banana, blue bicycle, large elephant, round clock, red apple, brown horse, grey laptop, pink

@@ -10,11 +10,11 @@ from deixis.core.boxes import Floats
 from deixis.core.choice import Mask
 from deixis.core.picture import Picture
 from deixis.core.scene import SceneObject
+from deixis.language import kinds, lexicon
+from deixis.language.phrases.phrase import Phrase
+from deixis.language.vocabulary import ObjectWords, Vocabulary, term, words_of
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.describers import colours as pixels
-from deixis.tools.referring import kinds, lexicon
-from deixis.tools.referring.phrases import Phrase
-from deixis.tools.referring.wording import Vocabulary, Wording, term, wording
 
 IN_NAME, IN_PROSE = 0.8, 0.55
 """The fit of a word that is not an object's kind, but is in its labels or its description."""
@@ -38,7 +38,7 @@ class Matcher:
     ) -> None:
         self.objects, self.vocabulary = objects, vocabulary
         self.picture, self.embedder = picture, embedder
-        self.wordings = [wording(each) for each in objects]
+        self.wordings = [words_of(each) for each in objects]
 
     def fit(self, phrase: Phrase) -> tuple[Floats, list[str]]:
         """From 0 to 1 for each object, and the words that only its looks can settle."""
@@ -194,8 +194,8 @@ def _stands_for_a_person(phrase: Phrase) -> bool:
     return terse or (noun in lexicon.BODY_PARTS and not phrase.indefinite)
 
 
-def _word_fit(word: str, wording: Wording) -> float:
+def _word_fit(word: str, words_of: ObjectWords) -> float:
     said = term(word)
-    if said in wording.labels:
+    if said in words_of.labels:
         return 1.0
-    return IN_PROSE if said in wording.prose else 0.0
+    return IN_PROSE if said in words_of.prose else 0.0

@@ -7,10 +7,10 @@ import numpy as np
 from deixis.core.choice import Scores
 from deixis.core.plugin import part
 from deixis.core.reference import SceneReference
-from deixis.tools.referring.parsing import parse
-from deixis.tools.referring.phrases import Phrase
+from deixis.language.phrases.parsing import parse
+from deixis.language.phrases.phrase import Phrase
 from deixis.tools.referring.scorer import WordScorer
-from deixis.tools.referring.search import PLAUSIBLE, Search
+from deixis.tools.referring.search import PLAUSIBLE, ObjectSearch
 from deixis.tools.scoring import Scorer
 
 AS_LIKELY = 0.6
@@ -32,7 +32,7 @@ class SceneScorer(WordScorer):
         # A reply to a question is in the question's own terms, which the rules know best.
         if not from_simmc or len(choice.candidates) < len(objects):
             return super().score(choice)
-        search = Search(choice, None)
+        search = ObjectSearch(choice, None)
         phrases = parse(choice.utterance, search.vocabulary).phrases
         if not any(map(_is_placed, phrases)) or not all(map(_is_plain, phrases)):
             return super().score(choice)

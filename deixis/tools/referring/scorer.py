@@ -10,11 +10,11 @@ from deixis.core.choice import Choice, Scores
 from deixis.core.plugin import part
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
+from deixis.language.phrases.parsing import parse
+from deixis.language.phrases.phrase import SLOT
+from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
-from deixis.tools.referring.parsing import parse
-from deixis.tools.referring.phrases import SLOT
-from deixis.tools.referring.search import Search
-from deixis.tools.referring.wording import Vocabulary
+from deixis.tools.referring.search import ObjectSearch
 from deixis.tools.scoring import Scorer
 
 
@@ -30,7 +30,7 @@ class WordScorer(Scorer[SceneReference]):
     """Judges words that no description holds, such as "striped". With null, they are ignored."""
 
     def score(self, choice: SceneReference) -> Scores:
-        search = Search(choice, self.embedder)
+        search = ObjectSearch(choice, self.embedder)
         scores: Floats = np.zeros(len(choice.candidates))
         sentence = parse(choice.utterance, search.vocabulary)
         for phrase, lead in zip(sentence.phrases, sentence.frame.split(SLOT), strict=False):

@@ -9,11 +9,12 @@ from deixis.core.boxes import Floats, inside
 from deixis.core.choice import Mask
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
+from deixis.language import lexicon
+from deixis.language.phrases.phrase import Phrase
+from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
-from deixis.tools.referring import geometry, lexicon
+from deixis.tools.referring import geometry
 from deixis.tools.referring.matching import Matcher
-from deixis.tools.referring.phrases import Phrase
-from deixis.tools.referring.wording import Vocabulary
 
 PLAUSIBLE = 0.3
 """The least fit at which an object can be meant."""
@@ -29,7 +30,7 @@ RECALL = 6
 """For how many turns "the jacket" goes on meaning the jacket that was last discussed."""
 
 
-class Search:
+class ObjectSearch:
     """Narrows a reference's objects, one part of a phrase at a time."""
 
     def __init__(self, reference: SceneReference, embedder: SiglipEmbedder | None) -> None:

@@ -8,19 +8,20 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from deixis.tools.triage.text import LINK, repaired
+from deixis.language.lexicon import PLAIN_COLOURS
+from deixis.language.tokens import Whole, split
+from deixis.tools.triage.text import LINK, long_words, repaired
 
 FEWEST_WORDS = 3
 
 _LOOKS = (
-    "red orange yellow green blue purple violet pink brown black white grey gray beige tan teal "
-    "turquoise maroon golden silver colorful colourful multicolored multicoloured dark pale bright "
+    "colorful colourful multicolored multicoloured dark pale bright "
     "round circular oval square rectangular triangular cylindrical spherical spiral curved pointed "
     "flat irregular tiny small medium large big huge giant enormous tall wide narrow thin thick"
 )
 # In lower case only, as "Red Cross" and "Orange County" are names. A colour of alert is a fact.
 LOOKS = re.compile(
-    rf"(?<!\S)(?:{'|'.join(_LOOKS.split())})(?:-(?:sized|shaped|colou?red))?,? +"
+    rf"(?<!\S)(?:{'|'.join([*PLAIN_COLOURS, *_LOOKS.split()])})(?:-(?:sized|shaped|colou?red))?,? +"
     r"(?!(?:cross|crescent|flag warning|alert|warning|zone|miles?|kilomet|km|feet|met[er])\w*\b)"
 )
 DANGER = re.compile(
@@ -44,7 +45,7 @@ def sentences(text: str) -> list[str]:
 
 def traits(sentence: str) -> set[str]:
     """What the gate sees of a sentence: its words, its word pairs and its form."""
-    words = re.findall(r"[#@]?\w+|[^\w\s]", sentence)
+    words = split(sentence, Whole.TAGS)
     plain = ["^", *(word[0] if word[0] in "#@" else word.lower() for word in words), "$"]
     capitals = sum(word[0].isupper() for word in words[1:]) / max(len(words), 1)
     form = [f"length:{min(len(words) // 4, 5)}", f"capitals:{min(int(capitals * 5), 3)}"]
@@ -78,5 +79,5 @@ class Gate:
         for score, piece in sorted((self.aside(piece), piece) for piece in pieces):
             if score <= self.cutoff or words < FEWEST_WORDS:
                 kept.add(piece)
-                words += len(re.findall(r"(?<![#@\w])\w{3,}", piece))
+                words += len(long_words(piece))
         return " ".join(piece for piece in pieces if piece in kept), not kept.issuperset(pieces)

@@ -14,7 +14,7 @@ from deixis.core.picture import Picture
 from deixis.core.post import CATEGORIES
 from deixis.models.cnn import CnnEmbedder
 from deixis.models.embedders import SentenceEmbedder, Vectors
-from deixis.tools.saved_head import Saved
+from deixis.models.heads import SavedHead
 from deixis.tools.triage.base import Classifier, PostChoice
 from deixis.tools.triage.text import cleaned
 
@@ -54,12 +54,12 @@ class FusionClassifier(Classifier):
 
     @model_validator(mode="after")
     def _head_is_readable(self) -> Self:
-        Saved.read(self.head, KIND)
+        SavedHead.read(self.head, KIND)
         return self
 
     @cached_property
-    def _saved(self) -> Saved:
-        return Saved.read(self.head, KIND)
+    def _saved(self) -> SavedHead:
+        return SavedHead.read(self.head, KIND)
 
     @cached_property
     def _networks(self) -> list[Any]:

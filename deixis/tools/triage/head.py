@@ -11,7 +11,7 @@ from scipy.special import log_expit, log_softmax, logsumexp
 
 from deixis.core.files import HEADS
 from deixis.core.post import CATEGORIES
-from deixis.tools.saved_head import Saved
+from deixis.models.heads import SavedHead
 from deixis.tools.triage.defence import Gate
 from deixis.tools.triage.text import Tfidf
 
@@ -93,7 +93,7 @@ class Mixing:
 
 
 @dataclass(frozen=True, eq=False)
-class Head:
+class TriageHead:
     text_encoder: str
     picture_encoder: str
     text: TextModel
@@ -118,11 +118,11 @@ class Head:
             "prompts": self.picture.prompts,
             "prompt_categories": self.picture.categories,
         }
-        Saved(about, arrays).write(folder, KIND)
+        SavedHead(about, arrays).write(folder, KIND)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        saved = Saved.read(folder, KIND)
+        saved = SavedHead.read(folder, KIND)
         about, arrays = saved.about, saved.arrays
         return cls(
             about["text_encoder"],

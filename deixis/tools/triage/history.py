@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from deixis.core.choice import Choice, Scores
-from deixis.tools.saved_head import Saved
+from deixis.models.heads import SavedHead
 from deixis.tools.scoring import Scorer
 from deixis.tools.triage.base import INFORMATIVENESS, PostChoice
 from deixis.tools.triage.history_features import FeatureSet, Reduction
@@ -26,14 +26,14 @@ class HistoryScorer(Scorer[PostChoice]):
 
     @model_validator(mode="after")
     def _head_is_readable(self) -> Self:
-        Saved.read(self.head, KIND)
+        SavedHead.read(self.head, KIND)
         return self
 
     @cached_property
     def _loaded(self) -> tuple[dict[str, Any], FeatureSet, Reduction, Any]:
         from deixis.models.post_networks import HistoryNetwork, restored
 
-        saved = Saved.read(self.head, KIND)
+        saved = SavedHead.read(self.head, KIND)
         about = saved.about
         network = restored(HistoryNetwork(**about["network"]), saved.under("network"))
         reduction = Reduction(about["terms"], saved.under("reduction"))

@@ -15,9 +15,10 @@ from deixis.core.errors import SetupError, UserError
 from deixis.core.picture import Picture
 from deixis.core.post import Post
 from deixis.core.progress import progress
+from deixis.language.tokens import words
 from deixis.models.cnn import CnnEmbedder
 from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder, Vectors
-from deixis.tools.saved_head import Arrays
+from deixis.models.heads import Arrays
 from deixis.tools.triage.text import Tfidf, cleaned
 
 TFIDF_COMPONENTS = 200
@@ -161,5 +162,5 @@ def read_glove(path: Path) -> dict[str, Vectors]:
 
 def _mean_vectors(glove: dict[str, Vectors], texts: Sequence[str]) -> Vectors:
     nothing = 0 * next(iter(glove.values()))
-    found = ([glove[w] for w in re.findall(r"\w+", text.lower()) if w in glove] for text in texts)
-    return np.stack([np.mean(words or [nothing], 0) for words in found])
+    found = ([glove[w] for w in words(text) if w in glove] for text in texts)
+    return np.stack([np.mean(known or [nothing], 0) for known in found])

@@ -9,6 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from deixis.language.tokens import Whole, split
+
 LINK = r"(?i:https?://)\S*"
 FAMILIAR = 0.4
 """The share of a text that must be in known words for a model's opinion of it to count."""
@@ -26,6 +28,11 @@ def cleaned(text: str) -> str:
     text = re.sub(LINK, " ", repaired(text))
     text = re.sub(r"^\s*RT @\w+:?", " ", text)
     return " ".join(re.sub(r"@\w+", "@user", text).split())
+
+
+def long_words(text: str) -> list[str]:
+    """The words of three letters or more, without hashtags and handles."""
+    return [word for word in split(text, Whole.TAGS) if len(word) > 2 and word[0] not in "#@"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +54,7 @@ class Tfidf:
 
     def is_foreign(self, text: str) -> bool:
         """Whether most of a text's words never came up in training, as in another language."""
-        words = re.findall(r"(?<![#@\w])[^\W\d_]{3,}", text.lower())
+        words = [word for word in long_words(text.lower()) if word.isalpha()]
         # Weighed by length, since some scripts put no spaces between words.
         known = sum(len(word) for word in words if word in self._fitted.vocabulary_)
         return known < FAMILIAR * sum(map(len, words))

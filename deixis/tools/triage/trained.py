@@ -13,11 +13,11 @@ from deixis.core.errors import NoAnswer, SetupError
 from deixis.core.post import CATEGORIES
 from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
 from deixis.models.hardware import Precision
-from deixis.tools.saved_head import Saved
+from deixis.models.heads import SavedHead
 from deixis.tools.scoring import Scorer, checked
 from deixis.tools.triage.base import UNINFORMATIVE, Classifier, PostChoice
 from deixis.tools.triage.defence import DANGER
-from deixis.tools.triage.head import KIND, SHIPPED, Floats, Head, Reading, as_query
+from deixis.tools.triage.head import KIND, SHIPPED, Floats, Reading, TriageHead, as_query
 from deixis.tools.triage.text import cleaned
 
 OBJECTION = 0.8
@@ -43,7 +43,7 @@ class TrainedClassifier(Classifier):
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         if self.head:
-            Saved.read(self.head, KIND)
+            SavedHead.read(self.head, KIND)
         if self.escalate and set(self.escalate.categories) != set(CATEGORIES):
             raise SetupError(f"escalate must have the labels {', '.join(CATEGORIES)}.")
         return self
@@ -52,8 +52,8 @@ class TrainedClassifier(Classifier):
         return {**super().identity(), "head": self.head or SHIPPED}
 
     @cached_property
-    def fitted(self) -> Head:
-        return Head.load(self.head or SHIPPED)
+    def fitted(self) -> TriageHead:
+        return TriageHead.load(self.head or SHIPPED)
 
     def informative(self, choice: PostChoice) -> float:
         scores = self.score(choice.among(CATEGORIES))

@@ -14,7 +14,7 @@ from deixis.core.fingerprint import fingerprint
 from deixis.core.plugin import part
 from deixis.core.question import Question
 from deixis.models.base import LETTERS, Model
-from deixis.tools.option_letters import LetterScorer
+from deixis.tools.scoring.letters import LetterScorer
 from deixis.tools.triage.base import INFORMATIVENESS, UNINFORMATIVE, Classifier, PostChoice
 
 DEFINITIONS = {

@@ -12,11 +12,11 @@ from PIL import Image
 
 from deixis import RunError, ScriptedModel, UserError
 from deixis.agents.conversation import Conversation
+from deixis.agents.shopping.sources import DEMO
 from deixis.cli.commands.chat import dropped_picture
 from deixis.core.scene import Scene, SceneObject
 from deixis.memory.checkpoints import FORMAT, thread_config
 from deixis.tools.describers.base import Describer
-from deixis.tools.shop.sources import DEMO
 from deixis.tools.tool import Tool
 
 

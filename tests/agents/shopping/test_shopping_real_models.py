@@ -4,7 +4,7 @@ import pytest
 
 import deixis
 from deixis.agents.conversation import Conversation
-from deixis.tools.shop.sources import DEMO
+from deixis.agents.shopping.sources import DEMO
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
 from deixis.evals.robustness import metrics
-from deixis.evals.robustness.examples import Example, read_examples, stratified
+from deixis.evals.robustness.examples import LabelledText, read_examples, stratified
 
 
 def examples(labels):
-    return [Example(str(at), "text", (), label, str(at)) for at, label in enumerate(labels)]
+    return [LabelledText(str(at), "text", (), label, str(at)) for at, label in enumerate(labels)]
 
 
 def answers(kind, predictions, **fields):

@@ -10,7 +10,7 @@ from deixis.evals.simmc.coreference_report import PREDICTED, TRUE, draw
 from deixis.evals.simmc.coreference_training import train_coreference
 from deixis.evals.simmc.dialogues import Simmc
 from deixis.models.embedders import Embedder
-from deixis.tools.coreference.head import Head
+from deixis.tools.coreference.head import CoreferenceHead
 from deixis.tools.coreference.terms import COLOUR, NAMES
 from deixis.tools.simmc import VISUAL_FIELDS
 
@@ -51,7 +51,7 @@ def test_each_model_learns_the_task(cli, made_up, challenge_head, tmp_path, pred
 
 
 def test_looks_are_learned_from_dialogues_and_crops(challenge_head):
-    looks = Head.read(challenge_head).looks
+    looks = CoreferenceHead.read(challenge_head).looks
     colours = [NAMES[row[COLOUR].argmax()] for row in looks.terms]
     assert colours == ["red"] * 3 + ["blue"] * 3 + ["green"] * 3
     assert looks.visual.any(1).all()

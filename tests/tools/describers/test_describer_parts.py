@@ -8,14 +8,16 @@ from deixis.core.boxes import iou
 from deixis.core.errors import SetupError
 from deixis.core.picture import Picture
 from deixis.models.detectors import Detections
-from deixis.tools import saved_head
 from deixis.tools.describers.colours import histograms, main_colours
-from deixis.tools.describers.head import Head, Label
+from deixis.tools.describers.head import CropLabel, DescriberHead
 from deixis.tools.describers.proposals import MAX_TILES_ALONG, detected, tiles
 from deixis.tools.describers.regions import regions
 from deixis.tools.describers.siglip import SiglipDescriber
 
-LABELS = [Label("red", "dress", "dress_hanging"), Label("blue", "jeans", "trousers_display")]
+LABELS = [
+    CropLabel("red", "dress", "dress_hanging"),
+    CropLabel("blue", "jeans", "trousers_display"),
+]
 
 
 def plain(colour):
@@ -26,7 +28,7 @@ def plain(colour):
 def head():
     groups = np.arange(2, dtype=np.uint32)
     colours = histograms([plain("red"), plain("blue")])
-    return Head("another/encoder", np.eye(2), colours, LABELS, groups, groups)
+    return DescriberHead("another/encoder", np.eye(2), colours, LABELS, groups, groups)
 
 
 @pytest.mark.parametrize(
@@ -80,24 +82,26 @@ def test_a_second_box_on_one_object_is_dropped_but_not_a_child_before_a_parent()
 
 
 def test_labels_read_as_words():
-    assert Label("red, white", "dress", "dress_hanging").description == "red white dress hanging"
-    table = Label("black and white", "CoffeeTable", "CoffeeTable")
+    assert (
+        CropLabel("red, white", "dress", "dress_hanging").description == "red white dress hanging"
+    )
+    table = CropLabel("black and white", "CoffeeTable", "CoffeeTable")
     assert (table.kind, table.colours) == ("coffee table", ["black", "white"])
 
 
-def test_a_saved_head_labels_as_before_and_forgets_what_is_taken_out(head, tmp_path):
+def test_a_heads_labels_as_before_and_forgets_what_is_taken_out(head, tmp_path):
     head.save(tmp_path)
-    loaded, crops = Head.load(tmp_path), [plain("darkred"), plain("navy")]
+    loaded, crops = DescriberHead.load(tmp_path), [plain("darkred"), plain("navy")]
     assert loaded.label(crops, np.eye(2)) == LABELS
     assert loaded.without(loaded.images == 0).label(crops, np.eye(2)) == [LABELS[1]] * 2
 
 
 def test_a_missing_newer_or_mismatched_head_is_refused(head, tmp_path, monkeypatch):
     with pytest.raises(SetupError, match="holds no describer head"):
-        Head.load(tmp_path)
+        DescriberHead.load(tmp_path)
     head.save(tmp_path)
     with pytest.raises(SetupError, match="trained on another/encoder"):
         SiglipDescriber(head=tmp_path).describe(plain("red"))
-    monkeypatch.setattr(saved_head, "HEAD_FORMAT", 0)
+    monkeypatch.setattr(heads, "HEAD_FORMAT", 0)
     with pytest.raises(SetupError, match="newer deixis"):
-        Head.load(tmp_path)
+        DescriberHead.load(tmp_path)

@@ -12,7 +12,7 @@ from deixis.tools.perturbations.constraints import (
     WholeSentences,
 )
 from deixis.tools.perturbations.nouns import find_nouns
-from deixis.tools.perturbations.words import additions, highlighted, prose, sentences
+from deixis.tools.perturbations.text import additions, highlighted, prose, sentences
 
 POST = "RT @ana: 12 trucks cross the bridge near the old mill today #Harvey https://t.co/a1"
 

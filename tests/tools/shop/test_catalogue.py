@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from deixis import Picture, UserError
+from deixis.agents.shopping.catalogue import read_catalogue
+from deixis.agents.shopping.catalogue_matching import place
+from deixis.agents.shopping.money import amount_in
 from deixis.core.scene import SceneObject
-from deixis.tools.shop.catalogue import read_catalogue
-from deixis.tools.shop.money import amount_in
-from deixis.tools.shop.placing import place
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Reading a message at the crisis desk, by English patterns."""

@@ -1,0 +1,58 @@
+"""Which posts a request is about: a topic and conditions."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from deixis.agents.crisis.replies import handle, inert, spoken, when
+from deixis.core.times import parse_time
+
+
+def _time(value: Any) -> datetime | None:
+    return parse_time(value) if value else None
+
+
+Time = Annotated[datetime | None, BeforeValidator(_time)]
+
+
+class Selection(BaseModel):
+    topic: str = Field(default="", description="What the posts are about. Empty for all of them.")
+    verbatim: bool = Field(default=False, description="The text must hold the topic's very words.")
+    category: str | None = Field(default=None, description="A category of aid, such as damage.")
+    event: str | None = Field(default=None, description="A disaster's name.")
+    author: str | None = Field(default=None, description="An author's name or handle.")
+    since: Time = Field(default=None, description="At this time or later, in ISO 8601.")
+    before: Time = Field(default=None, description="Earlier than this time, in ISO 8601.")
+    informative: bool | None = None
+    pictured: bool | None = Field(default=None, description="Whether the posts have pictures.")
+    unsure: bool = Field(default=False, description="Only posts that wait for a person's check.")
+    corrected: bool = Field(default=False, description="Only posts that a person has labelled.")
+
+    def conditions(self) -> dict[str, Any]:
+        """What is set, as JSON values."""
+        fields = set(Selection.model_fields)
+        return self.model_dump(mode="json", include=fields, exclude_defaults=True)
+
+    @property
+    def needs_labels(self) -> bool:
+        return bool(self.category or self.unsure or self.informative is not None)
+
+    def described(self) -> str:
+        """The words that follow "posts" in a reply, so that a misreading shows at once."""
+        topic = f'{"with the text" if self.verbatim else "about"} "{inert(self.topic, 80)}"'
+        parts = [
+            self.topic and topic,
+            self.category and f"labelled {spoken(self.category)}",
+            {True: "labelled informative", False: "labelled not informative", None: ""}[
+                self.informative
+            ],
+            self.unsure and "marked unsure",
+            self.corrected and "corrected by a person",
+            self.author and f"by {handle(self.author)}",
+            self.event and f"in {spoken(self.event)}",
+            {True: "with pictures", False: "without pictures", None: ""}[self.pictured],
+            self.since and f"since {when(self.since)}",
+            self.before and f"{'and ' if self.since else ''}before {when(self.before)}",
+        ]
+        return "".join(f" {part}" for part in parts if part)

@@ -1,0 +1,225 @@
+"""Tools that answer about many posts: search, count and summarise."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+from deixis.agents.crisis.desk import Desk
+from deixis.agents.crisis.replies import cite, cited, counted, handle, spoken, when
+from deixis.agents.crisis.selection import Selection
+from deixis.core.post import Post
+from deixis.language.english import capitalised, listed
+from deixis.memory.duplicates import as_hit, groups
+from deixis.memory.store import Facet, Filter, Hit
+from deixis.tools.tool import Answer, Call, Tool
+
+EARLIEST = datetime.min.replace(tzinfo=UTC)
+PAGE = 5
+MAX_PAGE = 50
+MAX_LISTED = 500
+EXAMPLES = 3
+"""The posts cited for each figure in a breakdown."""
+MAX_ROWS = 12
+SAMPLE = 200
+"""The newest posts of a category that a summary picks from."""
+
+
+class DeskTool(Tool):
+    """A tool of the crisis assistant."""
+
+    needs: ClassVar[Literal["nothing", "referents"]] = "nothing"
+
+    def run(self, call: Call) -> Answer:
+        desk = replace(call.context, memory=call.memory)
+        return self.answer(desk, call.arguments, desk.get(each.id for each in call.referents), call)
+
+    @abstractmethod
+    def answer(self, desk: Desk, asked: Any, posts: list[Post], call: Call) -> Answer:
+        """The reply, given the call's arguments and the posts that it refers to."""
+
+
+def numbered(
+    desk: Desk, heading: str, hits: Sequence[Hit], notes: Sequence[str] = (), start: int = 1
+) -> Answer:
+    """A list that the next message can refer to by number."""
+    repeats = {hit.post.id: len(hit.duplicates) for hit in hits}
+    posts = desk.labelled([hit.post for hit in hits])
+    desk.number([post.id for post in posts], start)
+    lines = [f"{at}. {cited(post, repeats[post.id])}" for at, post in enumerate(posts, start)]
+    return Answer("\n".join([heading, *lines, *notes]), [post.id for post in posts])
+
+
+def nothing(desk: Desk, selection: Selection, notes: Sequence[str]) -> Answer:
+    """Say that no post fits, with whatever would help to ask again."""
+    desk.number([])
+    said = f"I found no posts{selection.described()}."
+    if selection.since and (newest := next(desk.store.posts(limit=1), None)) and newest.time:
+        said += f" The newest of all is {cite([newest.id])}, from {when(newest.time)}."
+    elif selection.topic:
+        said += ' Try other words, or put "triage:" before a post of your own.'
+    return Answer("\n".join([said, *notes]))
+
+
+def _recalled(desk: Desk, tool: str, asked: Selection) -> Any:
+    selection = desk.checked(asked)
+    desk.memory["selection"] = {"tool": tool, **selection.model_dump(mode="json")}
+    return selection
+
+
+class Listing(Selection):
+    order: Literal["best", "newest", "oldest"] = "best"
+    limit: int = Field(default=PAGE, ge=1, le=MAX_PAGE)
+    skip: int = Field(default=0, ge=0, le=MAX_LISTED, description="How many are shown already.")
+
+
+class SearchPosts(DeskTool):
+    """List posts: those about a topic, those that meet conditions, or the latest."""
+
+    called: ClassVar[str] = "search"
+    Arguments: ClassVar[type[BaseModel]] = Listing
+
+    def answer(self, desk: Desk, asked: Listing, posts: list[Post], call: Call) -> Answer:
+        asked = _recalled(desk, "search", asked)
+        end = asked.skip + asked.limit
+        if asked.topic and not asked.verbatim and asked.order == "best":
+            where = desk.where(asked)
+            notes = desk.label_all(where) if asked.needs_labels else []
+            hits = desk.related(asked.topic, where, end + 1)
+            heading = f"The closest {'post' if len(hits) == 1 else 'posts'}{asked.described()}:"
+        else:
+            where, notes = desk.narrowed(asked)
+            order = "oldest" if asked.order == "oldest" else "newest"
+            found = desk.store.posts(where, end + SAMPLE, oldest_first=order == "oldest")
+            hits = [as_hit(members) for members in groups(list(found), end + 1)]
+            total = counted(desk.store.count(where)) + asked.described()
+            heading = f"{total}, {order} first:" if hits[1:] else f"{total}:"
+        if not hits:
+            return nothing(desk, asked, notes)
+        if not hits[asked.skip :]:
+            return Answer(f"There are no more posts{asked.described()}.")
+        notes += ['Say "more" for the next ones.'] if hits[end:] and asked.limit > 1 else []
+        return numbered(desk, heading, hits[asked.skip : end], notes, asked.skip + 1)
+
+
+class Counting(Selection):
+    by: Literal["category", "event", "author"] | None = Field(
+        default=None, description="Give a count for each."
+    )
+
+
+class CountPosts(DeskTool):
+    """Count posts, in all or for each category, event or author."""
+
+    called: ClassVar[str] = "count"
+    Arguments: ClassVar[type[BaseModel]] = Counting
+
+    def answer(self, desk: Desk, asked: Counting, posts: list[Post], call: Call) -> Answer:
+        asked = _recalled(desk, "count", asked)
+        where, notes = desk.narrowed(asked)
+        if not (total := desk.store.count(where)):
+            return nothing(desk, asked, notes)
+        if asked.topic and not asked.verbatim:
+            notes.append("That count goes by meaning, so it is approximate.")
+        heading = counted(total) + asked.described()
+        if not asked.by:
+            ids = [post.id for post in desk.store.posts(where, 2 * PAGE)]
+            desk.number(ids)
+            among = "" if total == len(ids) else f". The newest {len(ids)}"
+            return Answer("\n".join([f"{heading}{among}: {cite(ids)}.", *notes]), ids)
+        if asked.by == "category" and not asked.needs_labels:
+            notes += desk.label_all(where)
+        counts = desk.store.counts(asked.by, where)
+        kinds = counted(sum(map(bool, counts)), asked.by)
+        lines, ids = [f"{heading}, {'by' if asked.by == 'author' else 'in'} {kinds}:"], []
+        for value, count in list(counts.items())[:MAX_ROWS]:
+            some = [post.id for post in desk.store.posts(_with(where, asked.by, value), EXAMPLES)]
+            such = "such as " if count > len(some) else ""
+            lines.append(f"- {_named(asked.by, value)}: {count:,} ({such}{cite(some)})")
+            ids += some
+        lines += [f"- and {len(counts) - MAX_ROWS:,} more"] if len(counts) > MAX_ROWS else []
+        desk.number(ids)
+        return Answer("\n".join([*lines, *notes]), ids)
+
+
+class Summary(Selection):
+    by: Literal["category", "event"] | None = Field(default=None, description="Its headings.")
+
+
+class Summarise(DeskTool):
+    """Summarise posts by category and event, quoting the most repeated reports."""
+
+    Arguments: ClassVar[type[BaseModel]] = Summary
+
+    def answer(self, desk: Desk, asked: Summary, posts: list[Post], call: Call) -> Answer:
+        asked = _recalled(desk, "summarise", asked)
+        where, notes = desk.narrowed(asked)
+        if not (total := desk.store.count(where)):
+            return nothing(desk, asked, notes)
+        notes += [] if asked.needs_labels else desk.label_all(where)
+        events = desk.store.counts("event", where)
+        by: Facet = asked.by or ("event" if asked.category and len(events) > 1 else "category")
+        lines = [f"{counted(total)}{asked.described()}{_span(desk, where)}."]
+        if by == "category" and len(events) > 1:
+            each = [f"{_named('event', name)} ({count:,})" for name, count in events.items()]
+            lines.append(f"Events: {listed(each[:MAX_ROWS])}.")
+        counts = desk.store.counts(by, where)
+        order = {name: at for at, name in enumerate(desk.categories)}
+        values = sorted(counts, key=lambda name: order.get(name, len(order)))[:MAX_ROWS]
+        ids: list[str] = []
+        for value in values:
+            lines.append(f"{capitalised(_named(by, value))}: {counted(counts[value])}")
+            noise = by == "category" and not (value and desk.label_for(value).informative)
+            shown = PAGE if len(values) == 1 else 1 if noise else 2
+            for hit in _telling(desk, _with(where, by, value))[:shown]:
+                ids.append(hit.post.id)
+                post = _bare(hit.post) if by == "category" or asked.category else hit.post
+                lines.append(f"  {len(ids)}. {cited(post, len(hit.duplicates))}")
+        doubtful = replace(where, status="unsure")
+        if not asked.unsure and (unsure := desk.store.count(doubtful)):
+            some = cite(post.id for post in desk.store.posts(doubtful, EXAMPLES))
+            such = ", such as" if unsure > EXAMPLES else ":"
+            lines.append(
+                f"Unsure, and counted under the best guess: {counted(unsure)}{such} {some}."
+            )
+        desk.number(ids)
+        return Answer("\n".join([*lines, *notes]), ids)
+
+
+def _with(where: Filter, facet: str, value: str) -> Filter:
+    changes: dict[str, Any] = {facet: value}
+    return replace(where, **changes)
+
+
+def _named(facet: str, value: str) -> str:
+    if facet == "author":
+        return handle(value)
+    return spoken(value) or ("no event" if facet == "event" else "not triaged")
+
+
+def _span(desk: Desk, where: Filter) -> str:
+    dated = replace(where, since=where.since or EARLIEST)
+    ends = [when(p.time) for up in (True, False) for p in desk.store.posts(dated, 1, up)]
+    return f", from {ends[0]} to {ends[1]}" if len(set(ends)) > 1 else ""
+
+
+def _telling(desk: Desk, where: Filter) -> list[Hit]:
+    """Reports with their repeats: the informative and sure first, then the most repeated."""
+
+    def rank(hit: Hit) -> tuple[bool, bool, int]:
+        noise = hit.post.label is not None and hit.post.label.informative is False
+        return noise, _is_unsure(hit.post), -len(hit.duplicates)
+
+    return sorted(map(as_hit, groups(list(desk.store.posts(where, SAMPLE)), SAMPLE)), key=rank)
+
+
+def _is_unsure(post: Post) -> bool:
+    return post.label is not None and post.label.status == "unsure"
+
+
+def _bare(post: Post) -> Post:
+    """Without the label that its heading gives already."""
+    return post if _is_unsure(post) else replace(post, label=None)

@@ -1,0 +1,223 @@
+"""Tools that act on particular posts."""
+
+from dataclasses import asdict, replace
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+from deixis.agents.crisis.desk import PASTED, Desk
+from deixis.agents.crisis.names import category_named
+from deixis.agents.crisis.replies import (
+    cite,
+    cited,
+    counted,
+    handle,
+    quoted,
+    spoken,
+    verdict,
+    when,
+)
+from deixis.agents.crisis.tools.overview import PAGE, DeskTool, numbered
+from deixis.core.post import Label, Post, author_key
+from deixis.memory.store import EVERYTHING, Filter, Hit
+from deixis.tools.tool import Answer, Call
+
+Needs = Literal["nothing", "referents"]
+HISTORY = 10
+SAME_SCENE = 0.7
+"""The least cosine between pictures that are offered as alike."""
+
+
+def _about(posts: list[Post], lines: list[str]) -> Answer:
+    return Answer("\n".join(lines) or "That post is no longer in the store.", [p.id for p in posts])
+
+
+class Pasted(BaseModel):
+    text: str = Field(default="", description="The post, word for word. Empty for a photo alone.")
+    author: str = ""
+
+
+class TriagePost(DeskTool):
+    """Say whether a pasted post or an attached photo is informative, and its category."""
+
+    called: ClassVar[str] = "triage"
+    Arguments: ClassVar[type[BaseModel]] = Pasted
+
+    def answer(self, desk: Desk, asked: Pasted, posts: list[Post], call: Call) -> Answer:
+        [post] = desk.labelled([desk.paste(asked.text, asked.author)])
+        lines = [verdict(post)]
+        if earlier := desk.store.history(post.author, limit=3):
+            lines.append(f"{handle(post.author)} also wrote {cite(each.id for each in earlier)}.")
+        return _about([post], lines)
+
+
+class Aspect(BaseModel):
+    aspect: Literal["all", "author", "time", "event", "label", "reason"] = "all"
+
+
+class Show(DeskTool):
+    """Show a post in full, or its author, time, event or label, or why it has that label."""
+
+    needs: ClassVar[Needs] = "referents"
+    Arguments: ClassVar[type[BaseModel]] = Aspect
+
+    def answer(self, desk: Desk, asked: Aspect, posts: list[Post], call: Call) -> Answer:
+        if asked.aspect in ("all", "label", "reason"):
+            posts = desk.labelled(posts)
+        return _about(posts, [self._said(post, asked.aspect) for post in posts])
+
+    @staticmethod
+    def _said(post: Post, aspect: str) -> str:
+        it, label = cite([post.id]), post.label
+        event = f"belongs to {spoken(post.event)}" if post.event else "names no event"
+        if aspect == "author":
+            return f"{it} is by {handle(post.author)}: {quoted(post)}"
+        if aspect == "time":
+            return f"{it} was posted on {when(post.time)}." if post.time else f"{it} has no time."
+        if aspect == "event":
+            return f"{it} {event}. It says: {quoted(post)}"
+        if aspect == "label":
+            return f"{verdict(post)}\nIt says: {quoted(post)}" if post.text else verdict(post)
+        if aspect == "reason" and label and label.probabilities:
+            ranked = sorted(label.probabilities.items(), key=lambda pair: -pair[1])
+            shares = "; ".join(f"{spoken(name)} {share:.0%}" for name, share in ranked)
+            return f"The classifier gives probabilities, not reasons. For {it}: {shares}."
+        if aspect == "reason":
+            return verdict(post)
+        whole = cited(replace(post, label=None), length=2000)
+        return f"{whole}\n{verdict(post)}{f' It {event}.' if post.event else ''}"
+
+
+class Period(BaseModel):
+    period: Literal["any", "earlier", "later"] = Field(
+        default="any", description="Relative to the post that is referred to."
+    )
+
+
+class History(DeskTool):
+    """List the other posts by the author of a post. `about` is the post, or "she", "he", "they"."""
+
+    needs: ClassVar[Needs] = "referents"
+    Arguments: ClassVar[type[BaseModel]] = Period
+
+    def answer(self, desk: Desk, asked: Period, posts: list[Post], call: Call) -> Answer:
+        lines, hits = [], list[Hit]()
+        for post in {author_key(post.author): post for post in posts}.values():
+            it, who = cite([post.id]), handle(post.author)
+            if not post.author:
+                lines.append(f"I don't know who wrote {it}.")
+                continue
+            period = asked.period if post.time else "any"
+            where = Filter(
+                author=post.author,
+                before=post.time if period == "earlier" else None,
+                since=post.time if period == "later" else None,
+            )
+            others = [each for each in desk.store.posts(where, HISTORY + 1) if each.id != post.id]
+            total = desk.store.count(where) - desk.store.count(replace(where, ids=(post.id,)))
+            relation = {"any": "besides", "earlier": "before", "later": "after"}[period]
+            latest = f" The latest {HISTORY} follow." if total > HISTORY else ""
+            wrote = counted(total) if total else "no post"
+            lines.append(f"{who} has {wrote} {relation} {it}.{latest}")
+            hits += [Hit(each, 0) for each in reversed(others[:HISTORY])]
+        desk.memory.pop("selection", None)
+        return numbered(desk, "\n".join(lines), hits) if hits else _about(posts, lines)
+
+
+class Similar(DeskTool):
+    """Find posts like a post or a photo, and those that repeat it."""
+
+    needs: ClassVar[Needs] = "referents"
+
+    def answer(self, desk: Desk, asked: BaseModel, posts: list[Post], call: Call) -> Answer:
+        if not posts:
+            return _about([], [])
+        post = posts[0]
+        if post.text:
+            hits = desk.store.search(post.text, None, EVERYTHING, PAGE + 1)
+            hits = [hit for hit in hits if hit.score >= 0.4]
+        else:
+            hits = desk.store.search("", post.images[0], EVERYTHING, PAGE + 1)
+            hits = [hit for hit in hits if hit.score >= SAME_SCENE]
+        own = next((hit for hit in hits if post.id in (hit.post.id, *hit.duplicates)), None)
+        repeats = [id for id in (own.post.id, *own.duplicates) if id != post.id] if own else []
+        others = [Hit(each, 0) for each in desk.get(repeats[:PAGE])]
+        others += [hit for hit in hits if hit is not own][:PAGE]
+        it = cite([post.id])
+        if not others:
+            return _about([post], [f"I found no other post like {it}."])
+        same = f"{counted(len(repeats))} with the same words, listed first" if repeats else ""
+        desk.memory.pop("selection", None)
+        return numbered(desk, f"Posts like {it} ({same or 'none repeats it'}):", others)
+
+
+class Correction(BaseModel):
+    category: str = Field(default="", description="The right one. Empty if it was not given.")
+    confirms: bool = Field(default=False, description="The present label is right.")
+
+
+class Correct(DeskTool):
+    """Store the category that the person says a post has. Never call it on a post's own words."""
+
+    needs: ClassVar[Needs] = "referents"
+    Arguments: ClassVar[type[BaseModel]] = Correction
+
+    def answer(self, desk: Desk, asked: Correction, posts: list[Post], call: Call) -> Answer:
+        posts = desk.labelled(posts) if asked.confirms else posts
+        given = category_named(asked.category, desk.categories) if asked.category else None
+        if posts and not (given or (asked.confirms and all(post.label for post in posts))):
+            choices = "; ".join(map(spoken, desk.categories))
+            question = f"Which category is right for {cite(post.id for post in posts)}: {choices}?"
+            return _about(posts, [question])
+        lines = _undo(desk) if set(call.corrects) & desk.memory.get("undo", {}).keys() else []
+        desk.memory["undo"] = {post.id: post.label and asdict(post.label) for post in posts}
+        for post in posts:
+            before = post.label.category if post.label else None
+            category, it = given or str(before), cite([post.id])
+            saved = "" if desk.is_stored(post.id) else ", and saved in your store"
+            if saved:
+                desk.save(post)
+            desk.set_label(post.id, desk.label_for(category))
+            change = "confirmed as" if before == category else "now"
+            was = f" (it was {spoken(before)})" if before not in (None, category) else ""
+            lines.append(f"{it} is {change} {spoken(category)}{was}{saved}: {quoted(post, 80)}")
+        if posts:
+            real = not desk.is_demo or any(post.id.startswith(PASTED) for post in posts)
+            use = "deixis train will learn from that" if real else "No demo post is trained on"
+            lines.append(f'{use}. Say "undo" to take it back.')
+        return _about(posts, lines)
+
+
+class UndoCorrection(DeskTool):
+    """Take back the last correction."""
+
+    called: ClassVar[str] = "undo"
+
+    def answer(self, desk: Desk, asked: BaseModel, posts: list[Post], call: Call) -> Answer:
+        ids = list(desk.memory.get("undo", {}))
+        return Answer("\n".join(_undo(desk)) or "There is no correction to take back.", ids)
+
+
+def _undo(desk: Desk) -> list[str]:
+    lines = []
+    for id, label in desk.memory.pop("undo", {}).items():
+        desk.set_label(id, Label(**label) if label else None)
+        state = f"back to {spoken(label['category'])}" if label else "without a label again"
+        lines.append(f"{cite([id])} is {state}.")
+    return lines
+
+
+class Save(DeskTool):
+    """Keep a pasted post in the store, so that searches and counts include it."""
+
+    needs: ClassVar[Needs] = "referents"
+
+    def answer(self, desk: Desk, asked: BaseModel, posts: list[Post], call: Call) -> Answer:
+        lines = []
+        for post in desk.labelled(posts):
+            if desk.is_stored(post.id):
+                lines.append(f"{cite([post.id])} is stored already.")
+            else:
+                desk.save(post)
+                lines.append(f"{cite([post.id])} is saved in your store.")
+        return _about(posts, lines)

@@ -1,0 +1,1 @@
+"""The shopping assistant: its catalogue, cart, tools and replies."""

@@ -1,0 +1,1 @@
+"""What the shopping assistant can do."""

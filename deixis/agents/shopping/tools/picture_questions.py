@@ -1,0 +1,121 @@
+"""The tools that put a question to the vision-language model."""
+
+import re
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+from deixis.agents.shopping.replies import sentence, the
+from deixis.agents.shopping.shop import Shop
+from deixis.agents.shopping.tools.facts import facts
+from deixis.core.errors import NoAnswer
+from deixis.core.picture import Picture
+from deixis.core.plugin import part
+from deixis.core.reference import Referent
+from deixis.language import lexicon
+from deixis.language.lexicon import word_set
+from deixis.language.vocabulary import UNSPOKEN, terms
+from deixis.models.base import Model, Prompt
+from deixis.tools.tool import Call, Tool
+
+MAX_LOOKED_AT = 4
+MARGIN = 0.12
+"""How much of its surroundings an object is shown with, as a share of its size."""
+INVISIBLE = word_set(
+    """waterproof washable wash washed dry iron warm breathable durable comfortable comfy organic
+    sustainable recycled vegan ethical weigh weight heavy dimension measurement measure wide width
+    height length tall deep big cm inch battery assembly genuine authentic fake safe allergy
+    hypoallergenic quality last shrink stretch stretchy itchy true origin"""
+)
+"""Words for what no picture can tell about goods for sale."""
+
+
+class PictureQuestion(Tool):
+    model: Model = part(Model, "local")
+
+    def answers(self, question: str, pictures: list[Picture]) -> list[str]:
+        text = f"{question}\nAnswer briefly, from what the picture shows."
+        replies = self.model.generate([Prompt.of(text, [each]) for each in pictures], max_tokens=60)
+        for reply in replies:
+            if reply.failure:
+                raise NoAnswer(reply.failure, sentence(f"I couldn't look at that: {reply.text}"))
+        texts = (" ".join(reply.text.split()) for reply in replies)
+        # A reply that ran out of tokens keeps its whole sentences.
+        return [
+            sentence(
+                (re.sub(r"(?<=[.!?]) [^.!?]*$", "", text) if reply.cut_off else text)
+                or "I can't tell"
+            )
+            for reply, text in zip(replies, texts, strict=True)
+        ]
+
+
+class LookAt(PictureQuestion):
+    """Answer a question about how an item looks, from its picture: has it a hood, is it open."""
+
+    class Arguments(BaseModel):
+        question: str = Field(default="", description='About one item, as in "Has it a hood?".')
+
+    def run(self, call: Call) -> str:
+        shop: Shop = call.context
+        question = call.arguments.question or call.message
+        items = call.referents[:MAX_LOOKED_AT]
+        said = {item.id: text for item in items if (text := _from_catalogue(shop, item, question))}
+        views = {item.id: _view(shop, item) for item in items if item.id not in said}
+        seen = {id_: view for id_, view in views.items() if view}
+        answers = dict(
+            zip(seen, self.answers(question, [*seen.values()]) if seen else [], strict=True)
+        )
+        for item in items:
+            if item.id in answers:
+                said[item.id] = f"Looking at {the(item)}: {answers[item.id]}"
+            said.setdefault(
+                item.id, f"I have no picture of {the(item)}, and the catalogue doesn't say."
+            )
+        more = [f"I looked at the first {MAX_LOOKED_AT}."] * (len(call.referents) > MAX_LOOKED_AT)
+        return "\n".join([*(said[item.id] for item in items), *more])
+
+
+def _from_catalogue(shop: Shop, item: Referent, question: str) -> str:
+    """The catalogue's own words on the question. A model would only guess at what is invisible."""
+    if not shop.is_listed(item):
+        return ""
+    own = terms(f"{item.description} {item.attributes.get('kind')}")
+    asked = terms(question) - own - lexicon.ONES - lexicon.PRONOUNS
+    if bearing := [
+        name
+        for name, value in item.attributes.items()
+        if name not in UNSPOKEN and isinstance(value, str) and asked & terms(f"{name} {value}")
+    ]:
+        return facts(item, bearing)
+    return f"The catalogue doesn't say that of {the(item)}." if asked & INVISIBLE else ""
+
+
+def _view(shop: Shop, item: Referent) -> Picture | None:
+    if item.box and shop.picture:
+        x0, y0, x1, y1 = item.box
+        across, down = MARGIN * (x1 - x0), MARGIN * (y1 - y0)
+        return shop.picture.crop((x0 - across, y0 - down, x1 + across, y1 + down))
+    return Picture.open(item.attributes["image"]) if "image" in item.attributes else None
+
+
+class LookAround(PictureQuestion):
+    """Answer a question about the picture as a whole: what room it is, what is going on."""
+
+    needs: ClassVar[Literal["nothing", "referents"]] = "nothing"
+
+    class Arguments(BaseModel):
+        question: str = ""
+        about_unseen: str = Field(
+            default="", description='What the question assumes is there, as in "a piano".'
+        )
+
+    def run(self, call: Call) -> str:
+        picture, thing = call.context.picture, call.arguments.about_unseen
+        if picture is None:
+            return "There is no picture to look at."
+        if thing:
+            check = f"Is there {thing} in this picture? Answer yes or no."
+            if not self.answers(check, [picture])[0].lower().startswith("yes"):
+                return f"I don't see {thing} in the picture."
+        return self.answers(call.arguments.question or call.message, [picture])[0]

@@ -1,0 +1,32 @@
+"""Boxes drawn on a picture."""
+
+from collections.abc import Iterable
+
+from PIL import ImageDraw
+
+from deixis.core.decision import Box
+from deixis.core.picture import Picture
+
+
+def outlined(
+    picture: Picture,
+    boxes: Iterable[tuple[Box | None, str]],
+    colour: str | tuple[int, int, int],
+    width: int = 0,
+) -> Picture:
+    """A copy of the picture with each box outlined, and its caption in its corner."""
+    image = picture.image.copy()
+    pen = ImageDraw.Draw(image)
+    width = width or max(1, max(picture.size) // 700)
+    for box, caption in boxes:
+        if box:
+            pen.rectangle(box, outline=colour, width=width)
+            pen.text(
+                (box[0] + 2 * width, box[1] + width),
+                caption,
+                "white",
+                font_size=6 + 4 * max(1, max(picture.size) // 700),
+                stroke_width=1,
+                stroke_fill="black",
+            )
+    return Picture(image)

@@ -1,0 +1,1 @@
+"""Resolving phrases in everyday photos."""

@@ -1,0 +1,44 @@
+"""What the commands of all tasks share: their options, and printing a run's figures."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from deixis.configs.command_line import Command, Options
+
+
+def data_options(command: Command) -> Command:
+    """Add `DATA`, `--out` and `--seed`, which every `eval` and `train` task takes."""
+    folder = click.Path(file_okay=False, path_type=Path)
+    for option in (
+        click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds all sampling."),
+        click.option("--out", type=folder, required=True, help="The folder to write to."),
+        click.argument("data", type=click.Path(exists=True, path_type=Path)),
+    ):
+        command = option(command)
+    return command
+
+
+def eval_options(command: Command) -> Command:
+    """Add `data_options`, `--split` and `--limit`."""
+    for option in (
+        click.option("--limit", type=click.IntRange(min=1), help="Take a seeded sample this big."),
+        click.option("--split", default="test", show_default=True, help="The split to measure."),
+    ):
+        command = option(command)
+    return data_options(command)
+
+
+def emit_metrics(options: Options, metrics: Mapping[str, Any], out: Path) -> None:
+    """Print an evaluation's top-level figures, each with its entry in `intervals`."""
+    from deixis.evals.report import shown
+
+    intervals = metrics.get("intervals", {})
+    lines = [
+        f"{name}: {shown(value)}" + (f" ({shown(intervals[name])})" if name in intervals else "")
+        for name, value in metrics.items()
+        if not isinstance(value, dict | list) and name != "format"
+    ]
+    options.emit(metrics, "\n".join([*lines, f"Report: {out / 'report.html'}"]))

@@ -1,0 +1,1 @@
+"""A simulated shopper in SIMMC's scenes."""

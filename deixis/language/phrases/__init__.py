@@ -1,0 +1,1 @@
+"""Finding the phrases in a sentence that point at something, such as "the red one"."""

@@ -1,1 +1,0 @@
-"""What the crisis assistant can do, and how it tells which post is meant."""

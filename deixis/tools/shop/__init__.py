@@ -1,1 +1,0 @@
-"""The shopping assistant's catalogue and tools."""
