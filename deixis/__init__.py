@@ -1,7 +1,8 @@
 """Work out what a person means by a picture and some words, and ask when that can't be told."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from deixis.core.exports import lazily
 
 if TYPE_CHECKING:
     from deixis.agents.conversation import chat
@@ -24,26 +25,7 @@ __all__ = [
     "chat",
     "load",
 ]
-
-# Imported on first use, so that `import deixis` and `deixis --help` stay quick.
-_HOMES = {
-    "Candidate": "core.decision",
-    "Decision": "core.decision",
-    "DeixisError": "core.errors",
-    "Picture": "core.picture",
-    "RunError": "core.errors",
-    "ScriptedModel": "models.scripted",
-    "SetupError": "core.errors",
-    "UserError": "core.errors",
-    "chat": "agents.conversation",
-    "load": "graphs.base",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'deixis' has no attribute {name!r}")
-    return getattr(import_module(f"deixis.{_HOMES[name]}"), name)
+__getattr__ = lazily(__name__, __file__)
 
 
 def __dir__() -> list[str]:

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from deixis.cli.main import main
 
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.installed_examples", "tests.servers"]
 
 settings.register_profile(
     "quick",

@@ -2,17 +2,21 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import ValidationError, model_validator
 
 from deixis.core import registry
-from deixis.core.errors import NoAnswer, RunError, SetupError, UserError, first_line
+from deixis.core.errors import NoAnswer, RunError, SetupError, UserError, first_line, suggest
+from deixis.core.picture import Picture
 from deixis.core.plugin import Plugin, part
 from deixis.core.reference import Id, Reference, Referent
+from deixis.core.scene import SceneObject
 from deixis.graphs.base import Compiled, Graph
 from deixis.graphs.dialogue import build_dialogue
 from deixis.graphs.turn import Request, Turn
@@ -26,6 +30,19 @@ RECALLED_TURNS = 6
 """How much of the conversation a model that calls tools is shown."""
 
 
+@dataclass(frozen=True)
+class Source:
+    """Something that a person can give an assistant to talk about."""
+
+    kind: Literal["picture", "file"]
+    title: str
+    """What the terminal and the browser call it: "A table of works"."""
+    read: Callable[[Path], Sequence[SceneObject]] | None = None
+    """For a `SceneAgent`: the things in such a file."""
+    default: Path | None = None
+    """For a `SceneAgent`: what a conversation opens with when none is given."""
+
+
 class Agent(Plugin):
     """One agent serves many conversations at once, so all that it remembers is in `Turn.memory`.
 
@@ -35,6 +52,8 @@ class Agent(Plugin):
     kind: ClassVar[str] = "agent"
     purpose: ClassVar[str] = "You are an assistant."
     """Tells a model that calls tools what its job is."""
+    sources: ClassVar[Mapping[str, Source]] = {}
+    """What `open` takes. Each is a keyword of `deixis.chat`, a `--source`, and an upload button."""
     asks_about: ClassVar[tuple[tuple[str, ...], ...]] = ()
     """The referents' attributes that a question may name, in tiers: see `clarifying.ask`."""
 
@@ -52,7 +71,7 @@ class Agent(Plugin):
         return self
 
     @abstractmethod
-    def own_tools(self) -> list[Tool]:
+    def own_tools(self) -> Sequence[Tool]:
         """The built-in tools."""
 
     @abstractmethod
@@ -74,13 +93,18 @@ class Agent(Plugin):
         goes to `self.checkpoints.keep`.
         """
         if sources:
-            raise UserError(f"The {self.name} assistant takes no {' or '.join(sources)}.")
+            hint = f" {suggest(min(sources), self.sources)}" if self.sources else ""
+            raise UserError(f"The {self.name} assistant takes no {' or '.join(sources)}.{hint}")
 
     def greeting(self, turn: Turn) -> str:
         return "How can I help?"
 
     def context(self, turn: Turn) -> Any:
         """What tools get as `Call.context`."""
+        return None
+
+    def picture(self, turn: Turn) -> Picture | None:
+        """The picture that the referents' boxes lie in, for the browser to show."""
         return None
 
     def phrases(self, text: str, turn: Turn) -> list[str]:
@@ -104,21 +128,27 @@ class Agent(Plugin):
 
     @cached_property
     def dialogue(self) -> Compiled:
+        """The graph of a turn, which saves its own state. A `Conversation` is the safer way in."""
         return build_dialogue(self, self.resolve.compiled, self.checkpoints.saver)
+
+    @cached_property
+    def unsaved_dialogue(self) -> Compiled:
+        """The same graph, from a conversation's whole state to the next one."""
+        return build_dialogue(self, self.resolve.compiled, checkpointer=False)
 
     def plan(self, turn: Turn) -> list[Request]:
         """What the message asks for."""
         return (
             self._the_other_one(turn)
             or self._chosen_by_model(turn)
-            or self._triggered(turn)
+            or self.triggered(self.tools, turn)
             or self.understand(turn)
             or [Request(says=f"I didn't follow that. {self.greeting(turn)}")]
         )
 
     def changes_subject(self, turn: Turn) -> bool:
         """Whether a message leaves the assistant's question unanswered."""
-        return bool(self._triggered(turn) or self.understand(turn))
+        return bool(self.triggered(self.tools, turn) or self.understand(turn))
 
     def request(self, tool: str, arguments: dict[str, Any]) -> Request:
         """A LangChain tool call as a request."""
@@ -155,7 +185,7 @@ class Agent(Plugin):
         except (UserError, NoAnswer) as error:
             return Answer(str(error), request.referents)
         except Exception as error:
-            if tool not in self.tools:
+            if type(tool).__module__.startswith("deixis."):
                 raise
             cause = f"{type(error).__name__}: {first_line(error)}"
             return Answer(f'The tool "{tool.name}" failed ({cause}).')
@@ -176,13 +206,15 @@ class Agent(Plugin):
         }
         return [last.model_copy(update=update)]
 
-    def _triggered(self, turn: Turn) -> list[Request]:
-        for tool in self.tools:
-            if found := tool.triggered(turn.message):
-                rest = f"{turn.message[: found.start()]} , {turn.message[found.end() :]}"
-                phrases = self.phrases(rest, turn) if tool.needs == "referents" else []
-                return [Request(tool=tool.name, arguments=tool.read(turn.message), phrases=phrases)]
-        return []
+    def triggered(self, tools: Iterable[Tool], turn: Turn) -> list[Request]:
+        """A request for the tool whose longest trigger is in the message."""
+        matches = [(found, tool) for tool in tools if (found := tool.triggered(turn.message))]
+        if not matches:
+            return []
+        found, tool = max(matches, key=lambda match: len(match[0][0]))
+        rest = f"{turn.message[: found.start()]} , {turn.message[found.end() :]}"
+        phrases = self.phrases(rest, turn) if tool.needs == "referents" else []
+        return [Request(tool=tool.name, arguments=tool.read(turn.message), phrases=phrases)]
 
     def _chosen_by_model(self, turn: Turn) -> list[Request]:
         if "tool_calls" not in self.model.abilities:

@@ -3,43 +3,46 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from difflib import get_close_matches
 from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from langgraph.types import Command, StateSnapshot
-
 from deixis.agents.base import Agent
 from deixis.configs.config import Config
-from deixis.configs.layers import Source
+from deixis.configs.jobs import job_names
+from deixis.configs.layers import ConfigFile
+from deixis.configs.schema import SLOTS
 from deixis.core import registry
-from deixis.core.errors import UserError
+from deixis.core.errors import SetupError, UserError, suggest
+from deixis.core.picture import Picture
 from deixis.core.reference import Exchange, checked_utterance
 from deixis.graphs.turn import ChatReply, Request, Turn
-from deixis.memory.checkpoints import FORMAT, thread_config
+from deixis.memory.checkpoints import State, thread_config
 from deixis.tools.clarifying import Clarification
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
-SOURCES = ("image", "scene", "catalogue")
 MAX_THREAD = 200
 
 
 def chat(
     agent: str | Agent | None = None,
     /,
-    config: Source | None = None,
+    config: ConfigFile | None = None,
     thread: str | None = None,
     **given: Any,
 ) -> "Conversation":
     """Start a conversation, or resume the one named `thread`.
 
-    `agent` is "shopping" (the default), "crisis", or a preset or YAML file that names one. `image`,
-    `scene` and `catalogue` say what it is about. Other keywords override the config, as for `load`.
+    `agent` is an installed assistant, by default "shopping", or a preset or YAML file that names
+    one. A keyword is one of the assistant's `sources`, such as a shop's `image`, `scene` and
+    `catalogue`, or else it overrides the config, as for `load`.
     """
-    sources = {key: given.pop(key) for key in SOURCES if key in given}
+    keys = {*SLOTS, *job_names()}
+    sources = {key: given.pop(key) for key in list(given) if key.split(".")[0] not in keys}
     files = [config]
     if isinstance(agent, Agent) or agent in registry.names(Agent.kind):
         given["agent"] = agent
@@ -47,6 +50,9 @@ def chat(
         files.insert(0, agent)
     with Config(*files, overrides=given) as parts:
         assistant = parts.part("agent", Agent, "shopping")
+    for name in sources.keys() - assistant.sources.keys():
+        if get_close_matches(name, keys, cutoff=0.8):
+            raise SetupError(f"override: {name}: no such key. {suggest(name, keys)}")
     return Conversation(assistant, thread, **sources)
 
 
@@ -58,9 +64,7 @@ class Conversation:
         self.thread = uuid4().hex if thread is None else str(thread)
         if not 0 < len(self.thread) <= MAX_THREAD or not self.thread.isprintable():
             raise UserError(f"A thread's name is 1 to {MAX_THREAD} printable characters.")
-        self._config = thread_config(self.thread)
-        with agent.checkpoints.locked(self.thread):
-            self._open(sources)
+        self.open(**sources)
 
     def send(self, message: str, **sources: Any) -> ChatReply:
         """Say something, or answer the assistant's question. `sources` are as for `open`."""
@@ -86,9 +90,11 @@ class Conversation:
             yield turn.result()
 
     def open(self, **sources: Any) -> None:
-        """Go on to another `image`, `scene` or `catalogue`."""
+        """Go on to other sources: in a shop, another `image`, `scene` or `catalogue`."""
         with self.agent.checkpoints.locked(self.thread):
-            self._open(sources)
+            saved = self._saved()
+            if (state := self._opened(saved, sources)) is not saved:
+                self.agent.checkpoints.save(self.thread, state)
 
     def delete(self) -> None:
         """Remove the conversation and its pictures from the store."""
@@ -117,13 +123,13 @@ class Conversation:
     @property
     def last(self) -> ChatReply | None:
         """The latest reply. If it `asks`, the question is still open."""
-        reply = self._saved().values.get("reply")
+        reply = self._saved().get("reply")
         return ChatReply.model_validate(reply) if reply else None
 
     @property
     def question(self) -> Clarification | None:
         """The open question, with the attribute that it asks about."""
-        question = self._saved().values.get("question")
+        question = self._saved().get("question")
         return Clarification.model_validate(question) if question else None
 
     @property
@@ -136,33 +142,34 @@ class Conversation:
         """What the assistant works on. In a shop: a `Shop`, with `picture`, `scene` and `cart`."""
         return self.agent.context(self._turn())
 
-    def _turn(self) -> Turn:
-        return Turn.of(self._saved().values, self.thread)
+    @property
+    def picture(self) -> Picture | None:
+        """The picture that the referents' boxes lie in."""
+        return self.agent.picture(self._turn())
 
-    def _saved(self) -> StateSnapshot:
-        saved = self.agent.dialogue.get_state(self._config)
-        if saved.values.get("format", FORMAT) > FORMAT:
-            raise UserError(f'The conversation "{self.thread}" is from a newer deixis: upgrade.')
-        if (owner := saved.values.get("agent", self.agent.name)) != self.agent.name:
+    def _turn(self) -> Turn:
+        return Turn.of(self._saved(), self.thread)
+
+    def _saved(self) -> State:
+        saved = self.agent.checkpoints.load(self.thread)
+        if (owner := saved.get("agent", self.agent.name)) != self.agent.name:
             raise UserError(
                 f'The conversation "{self.thread}" is with the {owner} assistant: resume it with '
                 "that one, or name another thread."
             )
         return saved
 
-    def _open(self, sources: dict[str, Any]) -> None:
+    def _opened(self, saved: State, sources: dict[str, Any]) -> State:
+        """The state once the assistant has taken in any new sources."""
         sources = {key: value for key, value in sources.items() if value is not None}
-        saved = self._saved().values
         if saved and not sources:
-            return
+            return saved
         turn = Turn.of(saved, self.thread)
         self.agent.open(turn, **sources)
-        # Resuming with the same picture leaves an open question open.
-        if not saved or turn.memory != saved.get("memory"):
-            fresh = {"format": FORMAT, "agent": self.agent.name, "memory": turn.memory}
-            fresh |= {"question": None, "previous": None, "reply": None}
-            self.agent.dialogue.update_state(self._config, fresh, as_node="act")
-            self.agent.checkpoints.prune(self.thread)
+        if saved and turn.memory == saved.get("memory"):
+            return saved  # Resuming with the same picture leaves an open question open.
+        fresh = {"agent": self.agent.name, "memory": turn.memory}
+        return saved | fresh | {"question": None, "previous": None, "reply": None}
 
     def _run(
         self,
@@ -172,37 +179,15 @@ class Conversation:
         write: Callable[[str], object] = len,
     ) -> ChatReply:
         with self.agent.checkpoints.locked(self.thread):
-            saved = self._saved()
-            if any(each is not None for each in sources.values()) or not saved.values:
-                self._open(sources)
-                saved = self._saved()
-            start: Any = {"message": message, "planned": [planned.model_dump()] if planned else []}
-            if saved.interrupts and not planned:
-                start = Command(resume=message)
-            try:
-                return self._stream(start, write)
-            except BaseException:
-                self._restore(saved.values)
-                raise
-            finally:
-                self.agent.checkpoints.prune(self.thread)
-
-    def _stream(self, start: Any, write: Callable[[str], object]) -> ChatReply:
-        # One checkpoint, written before the reply is returned, makes a turn all or nothing.
-        events = self.agent.dialogue.stream(
-            start, self._config, stream_mode=["custom", "values"], durability="exit"
-        )
-        state: Any = {}
-        for mode, event in events:
-            if mode == "custom":
-                write(str(event))
-            elif "reply" in event:
-                state = event
+            state = self._opened(self._saved(), sources)
+            state |= {"message": message, "planned": [planned.model_dump()] if planned else []}
+            events: Any = self.agent.unsaved_dialogue.stream(
+                state, thread_config(self.thread), stream_mode=["custom", "values"]
+            )
+            for mode, event in events:
+                if mode == "custom":
+                    write(str(event))
+                elif "reply" in event:
+                    state = {key: value for key, value in event.items() if key != "__interrupt__"}
+            self.agent.checkpoints.save(self.thread, state)
         return ChatReply.model_validate(state["reply"])
-
-    def _restore(self, values: dict[str, Any]) -> None:
-        """Go back to before a turn that failed, so that an open question can be answered again."""
-        graph, asking = self.agent.dialogue, values.get("question")
-        graph.update_state(self._config, values, as_node="resolve" if asking else "act")
-        if asking:
-            graph.invoke(None, self._config, durability="exit")

@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from pkgutil import iter_modules
 from typing import Any
 
@@ -12,6 +13,7 @@ from deixis import __version__
 from deixis.cli import commands
 from deixis.core.errors import DeixisError, UserError, first_line, suggest
 from deixis.core.text import printable
+from deixis.core.tracing import set_tracing
 
 
 class Commands(click.Group):
@@ -39,14 +41,20 @@ class Deixis(Commands):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        set_tracing(False)  # Until a config says otherwise.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")  # A Windows pipe has no emoji.
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (DeixisError, OSError) as error:
+        except (DeixisError, OSError, MemoryError) as error:
             if os.environ.get("DEIXIS_DEBUG"):
                 raise
             sentence = str(error) if isinstance(error, DeixisError) else f"{first_line(error)}."
+            if isinstance(error, MemoryError):
+                sentence = "There is not enough memory: free some, or give a smaller input."
             click.echo(printable(sentence), err=True)
             sys.exit(2 if isinstance(error, UserError) else 1)
 

@@ -2,28 +2,26 @@
 
 import click
 
-from deixis.configs.command_line import Command
+from deixis.configs.command_line import Command, pairs_like
 
 
 def post_file_options(command: Command) -> Command:
-    """Add `--column` and `--day-first`, passed as `PostFile` takes them: `mapping`, `day_first`."""
+    """Add the options that `PostFile` takes as `mapping`, `date_order` and `source`."""
+    for first, order in (("year", "ymd"), ("month", "mdy"), ("day", "dmy")):
+        help_ = f"Read 01/02/03 {first} first."
+        command = click.option(f"--{first}-first", "date_order", flag_value=order, help=help_)(
+            command
+        )
     command = click.option(
-        "--day-first/--month-first",
-        default=None,
-        help="How to read 01/02/2024, where the file's other dates don't tell.",
+        "--source",
+        default="",
+        help="The feed that the posts are from. By default, the file's name.",
     )(command)
     return click.option(
         "--column",
         "mapping",
         metavar="FIELD=NAME",
         multiple=True,
-        callback=_mapping,
+        callback=pairs_like("text=Message"),
         help="The file's name for id, author, time, date, text, images, event or category.",
     )(command)
-
-
-def _mapping(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("write it like text=Message")
-    split = (pair.split("=", 1) for pair in pairs)
-    return {field.strip().lower(): name for field, name in split}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from deixis.core.text import printable
+from deixis.core.tracing import set_tracing
 
 if TYPE_CHECKING:
     from deixis.configs.config import Config
@@ -30,7 +31,9 @@ class Options:
 
         flags = [Layer("--model", {"model": self.model})] if self.model else []
         flags += map(assignment, self.assignments)
-        return Config(*presets, self.config, overrides=overrides, flags=flags)
+        config = Config(*presets, self.config, overrides=overrides, flags=flags)
+        set_tracing(config.tracing)
+        return config
 
     def emit(self, data: Any, text: str) -> None:
         """Print one result: `data` on one line under `--json`, and otherwise `text`."""
@@ -51,3 +54,15 @@ def common_options(command: Command) -> Command:
         return command(Options(config, model, sets, as_json), **rest)
 
     return with_options
+
+
+def pairs_like(example: str) -> Callable[..., dict[str, str]]:
+    """The callback of an option that is given as NAME=VALUE, any number of times."""
+
+    def read(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+        if not all("=" in pair for pair in pairs):
+            raise click.BadParameter(f"write it like {example}")
+        split = (pair.split("=", 1) for pair in pairs)
+        return {name.strip().lower(): value for name, value in split}
+
+    return read

@@ -1,15 +1,17 @@
 """Building plugins from a config, and saying where a config is wrong."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Container, Mapping, Sequence
 from inspect import isabstract
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, cast, get_origin
 
 from pydantic import ValidationError
 
+from deixis.configs.jobs import KINDS, SHORT_FORMS, USUAL_GRAPH, job_names, name_in, scoped
 from deixis.configs.layers import (
+    ConfigFile,
     Layer,
-    Source,
     Typed,
     Written,
     long_form,
@@ -17,13 +19,15 @@ from deixis.configs.layers import (
     nested,
     read_layers,
 )
-from deixis.configs.schema import SLOTS, PartType, alternatives, part_type
+from deixis.configs.schema import SLOTS, TRACING, PartType, alternatives, part_type
 from deixis.core import registry
 from deixis.core.errors import SetupError, suggest
 from deixis.core.plugin import DefaultPart, Plugin
 
 P = TypeVar("P", bound=Plugin)
 Place = tuple[str, ...]
+
+log = logging.getLogger("deixis")
 
 
 class Config:
@@ -37,23 +41,23 @@ class Config:
 
     def __init__(
         self,
-        *sources: Source | None,
+        *sources: ConfigFile | None,
         overrides: Mapping[str, Any] | None = None,
         flags: Sequence[Layer] = (),
     ) -> None:
         keywords = [Layer("override", nested(k, v)) for k, v in (overrides or {}).items()]
-        self._overrides = [*keywords, *flags]
-        self._layers = [layer for source in sources if source for layer in read_layers(source)]
-        self._layers += self._overrides
-        self.values: dict[str, Any] = {}
+        self._layers = [each for file in sources if file for each in scoped(read_layers(file))]
+        self._layers += scoped([*keywords, *flags], are_overrides=True)
+        self._values: dict[str, Any] = {}
         for layer in self._layers:
             for key, value in layer.values.items():
-                given = value if isinstance(value, Plugin) else long_form(value)
-                under = self.values.get(key)
-                if isinstance(under, Plugin) and isinstance(given, Mapping) and "use" not in given:
-                    raise self._error((key,), "an object was given, so set this on the object.")
-                self.values[key] = merge(under, given)
+                self._values[key] = self._merged(self._values.get(key), value, key)
         self._used: set[str] = set()
+        self._taken_by: dict[tuple[str, str], str] = {}
+        """The job that took each loose setting, by its kind and name."""
+        self._jobs: dict[str, Any] = {}
+        """What was given for each job that has been built."""
+        self._passed_over: dict[str, str] = {}
         self._filling: list[str] = []
         self._shared: dict[tuple[str, str], Any] = {}
 
@@ -62,28 +66,109 @@ class Config:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if failure is None:
+            self._check_spelling()
             self._check_unused()
+
+    @property
+    def tracing(self) -> bool:
+        """Whether the config lets the command and the server send traces to LangSmith."""
+        value = _setting(self._values.get(TRACING, False), bool)
+        if not isinstance(value, bool):
+            raise self._error((TRACING,), "write true or false.")
+        return value
 
     def chosen(self, key: str) -> str | None:
         """The name of the plugin that the config gives for a top-level key, if it gives one."""
-        value = self.values.get(key)
-        if isinstance(value, Plugin):
-            return registry.name_of(type(value))
-        return str(value["use"]) if isinstance(value, Mapping) and "use" in value else None
+        if key in KINDS:
+            return next((each.names[key] for each in self._layers[::-1] if key in each.names), None)
+        return name_in(self._values.get(key))
 
-    def overridden(self, key: str) -> bool:
-        """Whether a top-level key was given for this very job, and not by a file or preset."""
-        return any(key in layer.values for layer in self._overrides)
+    def gives(self, job: str, setting: str) -> bool:
+        """Whether a job that has been built got a setting from the config, and not by default."""
+        return isinstance(given := self._jobs.get(job), Mapping) and setting in given
 
     def part(self, key: str, base: type[P], use: str, /, **settings: Any) -> P:
-        """Build the part under a top-level key. `use` and `settings` are its defaults."""
-        default = DefaultPart(base.kind, use, settings)
-        return cast(P, self._fill(key, PartType(base, many=False, optional=False), default))
+        """Build the part under a top-level key. `use` and `settings` are its defaults.
+
+        Under `graph` or `agent` this is the job that the config names, if that is a `base`.
+        """
+        held, default = PartType(base, False, False), DefaultPart(base.kind, use, settings)
+        if base.kind in KINDS:
+            jobs = self._named(base, use) if key == base.kind else [use]
+            return cast(P, self._job(jobs, held, settings, is_run=key == base.kind))
+        if key in SHORT_FORMS:
+            given = self._gathered([key], SHORT_FORMS[key], [key]).get(key, {})
+            return cast(P, self._build(given, held, default, (key,)))
+        return cast(P, self._fill(key, held, default))
 
     def other_parts(self) -> dict[str, Any]:
-        """The top-level keys that no part has taken so far, as the config gives them."""
-        rest = {key: _setting(v, Any) for key, v in self.values.items() if key not in self._used}
-        return {key: value for key, value in rest.items() if key in SLOTS}
+        """The resources and jobs that nothing has taken so far, as the config gives them."""
+        known = {*SLOTS, *job_names()} - self._used
+        rest = {key: _setting(value, Any) for key, value in self._values.items() if key in known}
+        return rest | ({TRACING: True} if self.tracing else {})
+
+    def _merged(self, under: Any, over: Any, key: str) -> Any:
+        if isinstance(under, Plugin) and isinstance(over, Mapping) and "use" not in over:
+            raise self._error((key,), "an object was given, so set this on the object.")
+        return merge(under, over)
+
+    def _named(self, base: type[Plugin], use: str) -> list[str]:
+        """The job to run, after those that it specialises. Settings for any of them apply."""
+        jobs, kind = [use], base.kind
+        any_job = next(each for each in base.__mro__[::-1] if "kind" in vars(each))
+
+        def class_of(name: str) -> type[Plugin]:
+            if isinstance(given := self._values.get(name), Plugin):
+                return type(given)
+            return self._find(name, any_job, (kind,))
+
+        narrowest = base
+        for layer in self._layers:
+            name = layer.names.get(kind)
+            # A second file cannot turn the job into another one, but an override can.
+            if name and issubclass(class_of(name), base if layer.is_override else narrowest):
+                narrowest = class_of(name)
+                jobs = [job for job in jobs if job != name and issubclass(narrowest, class_of(job))]
+                jobs.append(name)
+        return jobs
+
+    def _job(
+        self, jobs: list[str], held: PartType, settings: dict[str, Any], is_run: bool = False
+    ) -> Any:
+        """A graph or an assistant. The one that `is_run` must take every loose setting."""
+        name, kind = jobs[-1], held.base.kind
+        if (name, kind) not in self._shared:
+            named = self._values.get(name)
+            plugin = type(named) if isinstance(named, Plugin) else registry.find(kind, name)
+            self._used.update(jobs)
+            if name != USUAL_GRAPH:
+                self._passed_over |= dict.fromkeys(plugin.model_fields, name)
+            given = self._jobs[name] = self._gathered(
+                jobs, kind, None if is_run else plugin.model_fields
+            )
+            self._shared[name, kind] = self._build(
+                given, held, DefaultPart(kind, name, settings), (name,)
+            )
+        return self._shared[name, kind]
+
+    def _gathered(self, jobs: list[str], kind: str, takes: Container[str] | None) -> Any:
+        """A job's settings from every layer. A loose one goes to the first job that takes it."""
+        name, given = jobs[-1], cast(Any, {})
+        for layer in self._layers:
+            loose = {
+                setting: value
+                for setting, value in layer.loose[kind].items()
+                if (takes is None or setting in takes)
+                and self._taken_by.setdefault((kind, setting), name) == name
+            }
+            for job in jobs:
+                if job in layer.values:
+                    value = layer.values[job]
+                    if job != name and isinstance(value, Mapping):
+                        value = {key: item for key, item in value.items() if key != "use"}
+                    given = self._merged(given, value, job)
+            given = self._merged(given, loose, name) if loose else given
+        return given
 
     def _fill(self, key: str, held: PartType, default: DefaultPart | None) -> Any:
         """A part from the top-level key of its name. Equal requests share one plugin."""
@@ -94,7 +179,7 @@ class Config:
         if request not in self._shared:
             self._used.add(key)
             self._filling.append(key)
-            self._shared[request] = self._build(self.values.get(key, {}), held, default, (key,))
+            self._shared[request] = self._build(self._values.get(key, {}), held, default, (key,))
             self._filling.pop()
         return self._shared[request]
 
@@ -154,7 +239,9 @@ class Config:
                     settings[key] = _setting(spec[key], field.annotation)
             elif key in spec:
                 settings[key] = self._build(spec[key], held, default, (*place, key))
-            elif default or (key in self.values and key not in self._filling):
+            elif default and default.kind in KINDS:
+                settings[key] = self._job([default.use], held, default.settings)
+            elif default or (key in self._values and key not in self._filling):
                 settings[key] = self._fill(key, held, default)
         try:
             return plugin(**settings)
@@ -163,35 +250,57 @@ class Config:
             problem = first["msg"].removeprefix("Value error, ").rstrip(".")
             raise self._error((*place, *map(str, first["loc"])), f"{problem}.") from error
 
+    def _check_spelling(self) -> None:
+        """A typo in a key for another job should not wait until that job runs."""
+        for layer in (each.written for each in self._layers):
+            for key, value in layer.values.items():
+                if key not in (known := [*SLOTS, *job_names(), TRACING]):
+                    raise layer.error([key], f"no such key. {suggest(key, [*known, 'extends'])}")
+                inner = value if isinstance(value, Mapping) and key in job_names() else {}
+                for place, given in [((key,), value), *(((key, k), v) for k, v in inner.items())]:
+                    slot, use = SLOTS.get(place[-1]), name_in(given)
+                    if slot and use and not isinstance(given, Plugin):
+                        _must_be_installed(slot.kind, use, layer, place)
+
     def _check_unused(self) -> None:
-        for key in [key for key in self.values if key not in self._used]:
-            if key not in SLOTS:
-                raise self._error((key,), f"no such key. {suggest(key, [*SLOTS, 'extends'])}")
-            if self.overridden(key):
-                used = ", ".join(sorted(self._used))
-                raise self._error((key,), f"nothing here would use it. This job uses: {used}.")
-            # The key is for another job, but a typo in it should not wait until that one runs.
-            if use := self.chosen(key):
-                kind = SLOTS[key].kind
-                if isinstance(self.values[key], Mapping) and use not in registry.names(kind):
-                    hint = suggest(use, registry.names(kind))
-                    raise self._error((key, "use"), f'no {kind} named "{use}". {hint}')
+        for layer in self._layers:
+            unused = [key for key in layer.values if key not in {*self._used, TRACING}]
+            unused += [s for k in KINDS for s in layer.loose[k] if (k, s) not in self._taken_by]
+            if unused and layer.is_override:
+                raise layer.written.error(unused[:1], self._unused(unused[0]))
+            for setting in layer.assumed:
+                if USUAL_GRAPH not in self._used and (job := self._passed_over.get(setting)):
+                    log.warning(
+                        f"{layer.written.origin}: {setting} is taken to be for multiple choice, so "
+                        f'{job} keeps its own. Put it under "{job}:" or "{USUAL_GRAPH}:".'
+                    )
+
+    def _unused(self, key: str) -> str:
+        if key == "model" and "triage" in self._used:
+            return "this classifier uses no model. To triage with one, set classifier=zero_shot."
+        return f"nothing here would use it. This job uses: {', '.join(sorted(self._used))}."
 
     def _error(self, place: Place, problem: str) -> SetupError:
-        """Blame the last layer that says the most about `place`."""
+        """Blame the last layer that says the most about `place`, in that layer's own spelling."""
+        spellings = [place]
+        if place[0] in job_names() or place[0] in self._jobs:
+            spellings += [(kind, *place[1:]) for kind in KINDS]
+            spellings += [place[1:]] if place[1:2] and place[1] in SHORT_FORMS else []
+        found = [
+            (len(spelling) - layer.written.depth(spelling), layer.written, spelling)
+            for layer in self._layers[::-1]
+            for spelling in spellings
+            if layer.written.depth(spelling)
+        ]
+        if not found:
+            return SetupError(f"{'.'.join(place)}: {problem}")
+        _, layer, spelling = min(found, key=lambda each: each[0])
+        return layer.error(spelling, problem)
 
-        def depth(layer: Layer) -> int:
-            value: Any = layer.values
-            for reached, key in enumerate(place):
-                value = long_form(value)
-                if not isinstance(value, Mapping) or key not in value:
-                    return reached
-                value = value[key]
-            return len(place)
 
-        blamed = max(reversed(self._layers), key=depth, default=None)
-        origin = f"{blamed.origin}: " if blamed and depth(blamed) else ""
-        return SetupError(f"{origin}{'.'.join(place)}: {problem}")
+def _must_be_installed(kind: str, name: str, layer: Layer, place: Place) -> None:
+    if name not in (names := registry.names(kind)):
+        raise layer.error([*place, "use"], f'no {kind} named "{name}". {suggest(name, names)}')
 
 
 def _setting(value: Any, annotation: Any) -> Any:

@@ -1,7 +1,7 @@
 """Reading presets, files and overrides, and laying them over one another."""
 
 import os
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -14,13 +14,26 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 32
 
-Source = str | os.PathLike[str]
+ConfigFile = str | os.PathLike[str]
 
 
 class Layer(NamedTuple):
     origin: str
     """What an error calls this layer: a file's name, or `--set`."""
     values: dict[str, Any]
+
+    def depth(self, place: Sequence[str]) -> int:
+        """How many keys of a path this layer has."""
+        value: Any = self.values
+        for reached, key in enumerate(place):
+            value = long_form(value)
+            if not isinstance(value, Mapping) or key not in value:
+                return reached
+            value = value[key]
+        return len(place)
+
+    def error(self, place: Sequence[str], problem: str) -> SetupError:
+        return SetupError(f"{self.origin}: {'.'.join(place)}: {problem}")
 
 
 class Typed(str):
@@ -29,7 +42,7 @@ class Typed(str):
     def parsed(self) -> Any:
         try:
             return yaml.safe_load(str(self))
-        except (yaml.YAMLError, RecursionError):
+        except (yaml.YAMLError, RecursionError, ValueError):
             return str(self)
 
 
@@ -47,7 +60,9 @@ def presets() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.yaml"))
 
 
-def read_layers(source: Source, folder: Path = Path(), via: tuple[Path, ...] = ()) -> list[Layer]:
+def read_layers(
+    source: ConfigFile, folder: Path = Path(), via: tuple[Path, ...] = ()
+) -> list[Layer]:
     """A preset or file, after everything that it extends."""
     name = os.fspath(source)
     path = PRESETS / f"{name}.yaml" if name in presets() else folder / Path(name).expanduser()
@@ -95,6 +110,8 @@ def long_form(value: Any) -> Any:
 
 def merge(under: Any, over: Any) -> Any:
     """Lay one value over another. Naming another plugin drops the old one's settings."""
+    if isinstance(under, Mapping) and isinstance(over, str) and not over.startswith("{"):
+        over = long_form(over)
     if not isinstance(over, Mapping):
         return over
     under = long_form(under)

@@ -31,9 +31,6 @@ SLOTS = {
     "eliminator": Slot("eliminator", "Drops unlikely candidates."),
     "repredictor": Slot("repredictor", "Predicts again among the survivors."),
     "ambiguity": Slot("ambiguity", "Judges from its wording whether a request is ambiguous."),
-    "resolve": Slot("graph", "The graph by which an assistant resolves references."),
-    "triage": Slot("graph", "The graph by which the crisis assistant triages."),
-    "perturb": Slot("graph", "The graph that writes perturbations for `deixis eval robustness`."),
     "dilution": Slot("perturbation", "Adds sentences to a text."),
     "insertion": Slot("perturbation", "Adds attributes to a text's nouns."),
     "store": Slot("store", "Holds posts and their index."),
@@ -42,7 +39,9 @@ SLOTS = {
     "executor": Slot("executor", "Where evaluation, triage and import run."),
     "experiment": Slot("experiment", "The grid that `deixis eval choice` runs."),
 }
-"""Top-level keys. Each fills every part of that name, so one file can serve every job."""
+"""Top-level keys, beside the names of jobs. `deixis.configs.jobs` says which belong to one job.
+Each of the others fills every part of that name."""
+TRACING = "tracing"
 
 
 class PartType(NamedTuple):
@@ -89,6 +88,10 @@ def json_schema() -> dict[str, Any]:
             "items": {"type": "string"},
         }
     }
+    keys[TRACING] = {"description": "Let commands send traces to LangSmith.", "type": "boolean"}
+    for kind in ("graph", "agent"):
+        for name in registry.names(kind):
+            keys[name] = {"description": f"This {kind}'s settings.", **_reference(kind, False)}
     for key, slot in SLOTS.items():
         keys[key] = {"description": slot.purpose, **_reference(slot.kind, many=key == "tools")}
         definitions.setdefault(slot.kind, {"type": ["string", "object"]})

@@ -3,21 +3,21 @@
 import csv
 import json
 import re
-import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZipFile
 
-from deixis.core.errors import UserError, first_line
+from deixis.core.errors import UserError
 
 MAX_TEXT = 200_000_000
 """Bytes in a JSON document, which is read whole, and characters in any one line."""
-MAX_WORKBOOK = 2_000_000_000
-"""Bytes in a workbook once it is unzipped."""
+# Not Windows-1250: chardet would take a price list's £ for its Ł.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030"),
+)
 
 
 class Unreadable(str):
@@ -30,12 +30,22 @@ Cells = tuple[int, list[Any] | Unreadable]
 
 def lines(path: Path) -> Iterator[str]:
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with path.open(encoding=_encoding(path), newline="") as file:
             yield from _bounded(file, path)
-    except UnicodeDecodeError:
+    except UnicodeError:
         raise UserError(
-            f'{path} is not UTF-8 text: save it as UTF-8 (in Excel, "CSV UTF-8").'
+            f'{path} is not text in any one encoding: save it as UTF-8 (in Excel, "CSV UTF-8").'
         ) from None
+
+
+def _encoding(path: Path) -> str:
+    import chardet
+
+    # ASCII says nothing of the encoding, and a file's only accent may be on its last line.
+    with path.open("rb") as file:
+        blocks = (block for block in iter(lambda: file.read(4096), b"") if not block.isascii())
+        sample = b"".join(islice(blocks, 64))
+    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8-sig"
 
 
 def _bounded(file: IO[str], path: Path) -> Iterator[str]:
@@ -92,45 +102,6 @@ def _alone(line: str, separator: str) -> list[Any] | Unreadable:
         return next(_reader([line], separator, strict=False))
     except csv.Error:
         return Unreadable(f"a cell has over {csv.field_size_limit():,} characters")
-
-
-@contextmanager
-def sheets(path: Path) -> Iterator[list[Iterator[Cells]]]:
-    """The rows of each visible sheet of a workbook. A formula gives its last value."""
-    import openpyxl
-
-    with path.open("rb") as file:
-        with _as_workbook(path), warnings.catch_warnings(action="ignore"):
-            if sum(entry.file_size for entry in ZipFile(file).infolist()) > MAX_WORKBOOK:
-                raise UserError(f"{path} unzips to over 2 GB: save it as CSV.")
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        yield [_sheet(each, path) for each in book.worksheets if each.sheet_state == "visible"]
-
-
-def _sheet(sheet: Any, path: Path) -> Iterator[Cells]:
-    # Some programs state a sheet's size wrongly, and rows past it would be lost.
-    sheet.reset_dimensions()
-    with _as_workbook(path):
-        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield number, [_as_excel_holds(value) for value in row]
-
-
-def _as_excel_holds(value: Any) -> Any:
-    # Excel keeps 15 digits and pads with zeros. As a float, such a number can't pass for an id.
-    rounded = isinstance(value, int) and value >= 10**15 and not str(value)[15:].strip("0")
-    return float(value) if rounded else value
-
-
-@contextmanager
-def _as_workbook(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except UserError:
-        raise
-    except Exception as error:
-        raise UserError(
-            f"{path} cannot be read as an Excel workbook ({first_line(error)})."
-        ) from error
 
 
 def records(path: Path) -> Iterator[tuple[int, Any]]:

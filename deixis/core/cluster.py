@@ -20,6 +20,7 @@ from pydantic import Field, PrivateAttr
 
 from deixis.core.errors import RunError, SetupError, first_line, require
 from deixis.core.execution import Executor, Item, LocalExecutor, Result
+from deixis.core.tracing import SWITCH, set_tracing
 from deixis.core.workers import WORKERS
 
 CRASHES = 3
@@ -154,7 +155,7 @@ class Crew:
         )
 
     def _hire(self) -> None:
-        settings = {k: v for k, v in os.environ.items() if k.startswith("DEIXIS_")}
+        settings = {k: v for k, v in os.environ.items() if k.startswith(("DEIXIS_", SWITCH))}
         worker = self._kind.remote(settings | {WORKERS: str(self._size)}, Path.cwd())
 
         # A worker gets nothing until it is up, so one that finds no room holds up no input.
@@ -196,6 +197,8 @@ class Worker:
 
     def __init__(self, environment: dict[str, str], folder: Path) -> None:
         os.environ |= environment
+        if SWITCH in environment:
+            set_tracing(environment[SWITCH] == "true")
         with suppress(OSError):  # Another machine need not have it, if all paths are absolute.
             os.chdir(folder)
         self._works: LRUCache[Any, Callable[[Any], Any]] = LRUCache(4)

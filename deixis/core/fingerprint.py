@@ -9,6 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+INCIDENTAL = {"incidental": True}
+"""The metadata of a dataclass field that changes no result, and so is left out of a hash."""
+
 
 def fingerprint(value: Any) -> str:
     """Hash any mix of JSON values, plugins, dataclasses, pictures, arrays and paths.
@@ -33,7 +36,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, BaseModel):
         return _plain(dict(value))
     if dataclasses.is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        names = (each.name for each in dataclasses.fields(value) if each.metadata != INCIDENTAL)
+        return {name: _plain(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):

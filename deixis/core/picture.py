@@ -3,6 +3,7 @@
 import hashlib
 import os
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from deixis.core.decision import Box
@@ -19,6 +20,7 @@ from deixis.core.errors import UserError, first_line
 register_heif_opener()
 
 MAX_PIXELS = 150_000_000
+STRIP_PIXELS = 4_000_000
 # Pillow's other readers include EPS, which runs Ghostscript on the file.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF", "PPM")
 
@@ -53,6 +55,8 @@ class Picture:
                 f"{name} is not a picture that can be read: use JPEG, PNG, WebP, HEIC, AVIF, GIF, "
                 "BMP or TIFF."
             ) from None
+        except MemoryError:
+            raise UserError(f"{name} is too large for the free memory: scale it down.") from None
         except Image.DecompressionBombError:
             raise UserError(
                 f"{name} has over {MAX_PIXELS // 10**6} million pixels: scale it down."
@@ -67,7 +71,10 @@ class Picture:
     @cached_property
     def digest(self) -> str:
         """A hash of the pixels: what caches and saved state hold in place of the picture."""
-        return hashlib.sha256(repr(self.size).encode() + self.image.tobytes()).hexdigest()
+        hashed = hashlib.sha256(repr(self.size).encode())
+        for box in _strips(self.image):
+            hashed.update(self.image.crop(box).tobytes())
+        return hashed.hexdigest()
 
     def crop(self, box: Box) -> "Picture":
         """The part of `box` that lies inside the picture, at least one pixel of it."""
@@ -75,6 +82,11 @@ class Picture:
         x0, y0 = min(max(round(box[0]), 0), width - 1), min(max(round(box[1]), 0), height - 1)
         x1, y1 = max(min(round(box[2]), width), x0 + 1), max(min(round(box[3]), height), y0 + 1)
         return Picture(self.image.crop((x0, y0, x1, y1)))
+
+    def reduced(self, longest_side: int) -> Image.Image:
+        """The pixels, thinned by a whole factor if a side is longer, and otherwise not copied."""
+        factor = -(-max(self.size) // longest_side)
+        return self.image.reduce(factor) if factor > 1 else self.image
 
     def jpeg(self, longest_side: int, quality: int = 85) -> bytes:
         """The picture as a JPEG file, scaled down if need be, with no metadata."""
@@ -104,15 +116,29 @@ def _as_seen(image: Image.Image) -> Image.Image:
         raise Image.DecompressionBombError
     if not image.width or not image.height:
         raise ValueError("it has no pixels")
-    image = ImageOps.exif_transpose(image)
+    image.load()
     if image.mode.startswith("I") or image.mode == "F":
-        image = _eight_bit(image)
-    if image.has_transparency_data:
-        layer = image.convert("RGBA")
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), layer)
-    image = image.convert("RGB")
-    image.info = {}
-    return image
+        image = _eight_bit(ImageOps.exif_transpose(image))
+    # A copy of the largest picture takes 600 MB, so it is converted a strip at a time.
+    seen = Image.new("RGB", image.size, "white")
+    for box in _strips(image):
+        strip = image.crop(box)
+        if image.has_transparency_data:
+            strip = Image.alpha_composite(
+                Image.new("RGBA", strip.size, "white"), strip.convert("RGBA")
+            )
+        seen.paste(strip.convert("RGB"), box)
+    orientation = ExifTags.Base.Orientation
+    seen.getexif()[orientation] = image.getexif().get(orientation, 1)
+    ImageOps.exif_transpose(seen, in_place=True)
+    seen.info = {}
+    return seen
+
+
+def _strips(image: Image.Image) -> Iterator[tuple[int, int, int, int]]:
+    rows = max(STRIP_PIXELS // image.width, 1)
+    for top in range(0, image.height, rows):
+        yield 0, top, image.width, min(top + rows, image.height)
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

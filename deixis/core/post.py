@@ -1,15 +1,18 @@
 """A social media post, and what has been decided about it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from deixis.core.errors import UserError
+from deixis.core.fingerprint import INCIDENTAL
 from deixis.core.picture import Picture, PictureSource
-from deixis.core.tables import as_text
+from deixis.core.tables import as_text, column_key
 
 MAX_TEXT = 100_000
 MAX_NAME = 500
+MAX_EXTRA = 1_000_000
 MAX_PICTURES = 100
 
 CATEGORIES = (
@@ -49,19 +52,27 @@ class Post:
     images: tuple[PictureSource, ...] = ()
     """Paths, as a rule. Nothing is read until `pictures` is called."""
     event: str = ""
+    source: str = field(default="", metadata=INCIDENTAL)
+    """The feed or the file that it came from. Ids need only be unique within one."""
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False, metadata=INCIDENTAL)
+    """Its file's further columns, such as a phone number. No model reads them."""
     label: Label | None = None
-    """The weightiest label that it has. This is an answer, so never an input to a model."""
+    """A person's, or else the file's, or else triage's. It is an answer, so no model reads it."""
     origin: str = field(default="", compare=False, repr=False)
     """The file and line that it was read from, for messages."""
 
     def __post_init__(self) -> None:
-        for name in ("id", "author", "text", "event"):
+        for name in TEXT_FIELDS:
             value, limit = as_text(getattr(self, name)), MAX_TEXT if name == "text" else MAX_NAME
             if len(value) > limit:
                 raise UserError(
                     f"The {name} has {len(value):,} characters; the limit is {limit:,}."
                 )
             object.__setattr__(self, name, value)
+        extra = {as_text(k): text for k, value in self.extra.items() if (text := as_text(value))}
+        if sum(map(len, [*extra, *extra.values()])) > MAX_EXTRA:
+            raise UserError(f"The post's further columns hold over {MAX_EXTRA:,} characters.")
+        object.__setattr__(self, "extra", extra)
         images = self.images if isinstance(self.images, list | tuple) else [self.images]
         if len(images) > MAX_PICTURES:
             raise UserError(f"The post has {len(images):,} pictures; the limit is {MAX_PICTURES}.")
@@ -74,14 +85,16 @@ class Post:
     def summary(self) -> dict[str, Any]:
         """The post as JSON, as commands print it."""
         return {
-            "id": self.id,
-            "author": self.author,
+            **{name: getattr(self, name) for name in TEXT_FIELDS},
             "time": self.time.isoformat() if self.time else None,
-            "text": self.text,
-            "event": self.event,
             "category": self.label.category if self.label else None,
             "pictures": len(self.images),
+            "extra": dict(self.extra),
         }
+
+
+TEXT_FIELDS = tuple(each.name for each in fields(Post) if each.type is str and each.compare)
+"""The store, its importer and `summary` go by this, so a new one needs only a column."""
 
 
 def in_utc(time: datetime) -> datetime:
@@ -93,3 +106,10 @@ def in_utc(time: datetime) -> datetime:
 def author_key(author: str) -> str:
     """What tells authors apart: "@Ana" and "ana" are one account."""
     return as_text(author).removeprefix("@").casefold()
+
+
+def extra_columns(posts: Iterable[Post], taken: Iterable[str]) -> dict[str, str]:
+    """The names of some posts' further columns, each with a heading that is not `taken`."""
+    keys = set(map(column_key, taken))
+    names = dict.fromkeys(name for post in posts for name in post.extra)
+    return {name: f"{name} (imported)" if column_key(name) in keys else name for name in names}

@@ -42,7 +42,8 @@ def find(kind: str, name: str) -> Any:
         plugin = entries[0].load()
     except (Exception, SystemExit) as error:
         raise SetupError(f"{broken} ({type(error).__name__}: {first_line(error)}).") from error
-    if not isinstance(plugin, type) or getattr(plugin, "kind", None) != kind:
+    plugin = plugin if isinstance(plugin, type) else type(plugin)  # A function made into a tool.
+    if getattr(plugin, "kind", None) != kind:
         raise SetupError(f"{broken}: {entries[0].value} does not subclass a {kind} base class.")
     return plugin
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import math
 import re
 import unicodedata
@@ -10,11 +11,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
-from deixis.core import cells
+from deixis.core import cells, workbooks
 from deixis.core.cells import Cells, Unreadable
 from deixis.core.errors import UserError, suggest
+from deixis.core.text import printable
+from deixis.core.workbooks import Shown
 
 MAX_COLUMNS = 2000
 HEADER_WITHIN = 50
@@ -28,6 +31,18 @@ FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 OnError = Callable[[UserError], None]
 
 
+class LeftOut(UserError):
+    """A part of a file that is not read, though the rest is."""
+
+    def __init__(self, sentence: str, what: Literal["pictures", "times", "sheets"]) -> None:
+        super().__init__(sentence)
+        self.what = what
+
+
+def logged(problem: UserError) -> None:
+    logging.getLogger("deixis").warning(printable(str(problem)))
+
+
 @dataclass(frozen=True)
 class Row:
     """One record. A method given a column that the file lacks treats it as empty."""
@@ -38,10 +53,12 @@ class Row:
     """The recognised columns, under the caller's names for them. JSON and Excel keep types."""
     extra: dict[str, Any]
     """The other columns, under the file's own names, in the file's order."""
+    sheet: str = ""
+    """Its sheet's name, where several of a workbook's are read."""
 
     @property
     def place(self) -> str:
-        return f"{self.path}, line {self.line}"
+        return f"{self.path}, {f'sheet {self.sheet}, ' if self.sheet else ''}line {self.line}"
 
     def error(self, problem: str) -> UserError:
         """An error that gives this row's place. `problem` is a clause with no full stop."""
@@ -80,6 +97,8 @@ def as_text(value: Any) -> str:
     """A cell of any type as trimmed text, in one Unicode form, that any database can hold."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
+    if isinstance(value, Shown):
+        value = value.text
     if isinstance(value, float) and value.is_integer() and abs(value) < 10**15:
         value = int(value)
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
@@ -152,6 +171,7 @@ def read_table(
     required: Sequence[str | tuple[str, ...]] = (),
     mapping: Mapping[str, str] | None = None,
     on_error: OnError | None = None,
+    on_warning: OnError = logged,
 ) -> Iterator[Row]:
     """The rows of a CSV, TSV, JSONL, JSON or Excel file, read as they are asked for.
 
@@ -160,6 +180,7 @@ def read_table(
     lists the columns that must be there, a tuple standing for any one of its names. `mapping` is
     the user's own `{wanted name: the file's name}`, in which "" reads no column. A row that cannot
     be read goes to `on_error`, and by default ends the reading, as a fault of the whole file does.
+    `on_warning` hears of each sheet that holds another table than the rest, and is not read.
     """
     path = Path(path)
     for name in (mapping or {}).keys() - columns.keys():
@@ -172,7 +193,7 @@ def read_table(
     if suffix in (".xls", ".xlsb", ".ods", ".numbers", ".parquet"):
         raise UserError(f"{path}: save it as .xlsx or CSV; {suffix} files cannot be read.")
     if suffix in (".xlsx", ".xlsm"):
-        rows = _workbook(path, wanted)
+        rows = _workbook(path, wanted, on_warning)
     elif suffix in (".json", ".jsonl", ".ndjson"):
         rows = _objects(path, wanted)
     else:
@@ -186,9 +207,17 @@ def read_table(
             raise row
 
 
-def _workbook(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
-    with cells.sheets(path) as sheets:
-        yield from _best_reading(path, wanted, sheets)
+def _workbook(path: Path, wanted: _Wanted, on_warning: OnError) -> Iterator[Row | UserError]:
+    with workbooks.sheets(path) as sheets:
+        tables = {k: t for k, rows in sheets.items() if (t := _Table.under_header(rows, wanted))}
+        best = _likeliest(list(tables.values()), path)
+        alike = [name for name, table in tables.items() if table is best or table.is_like(best)]
+        for name, table in tables.items():
+            if name in alike:
+                yield from table.read(path, name if alike[1:] else "")
+            else:
+                problem = f'{path}: the sheet "{name}" has other columns, and is not read.'
+                on_warning(LeftOut(problem, "sheets"))
 
 
 def _text(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
@@ -197,45 +226,73 @@ def _text(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
             yield line, row if isinstance(row, Unreadable) else [_unguarded(cell) for cell in row]
 
     # A table of one column has no separator, so the first to be tried is one that no text holds.
-    return _best_reading(path, wanted, [split(separator) for separator in "\x1f" + SEPARATORS])
+    readings = (_Table.under_header(split(mark), wanted) for mark in "\x1f" + SEPARATORS)
+    return _likeliest(list(filter(None, readings)), path).read(path)
 
 
-def _best_reading(
-    path: Path, wanted: _Wanted, readings: Sequence[Iterator[Cells]]
-) -> Iterator[Row | UserError]:
-    """Read on from the likeliest header in any sheet, or under any separator."""
-    filled = [(row for row in rows if _filled(row)) for rows in readings]
-    tops = [list(islice(rows, HEADER_WITHIN)) for rows in filled]
-    places = [(which, at) for which, top in enumerate(tops) for at in range(len(top))]
-    if not places:
+@dataclass(frozen=True)
+class _Table:
+    """A sheet, or a file under one separator, from its likeliest header on."""
+
+    wanted: _Wanted
+    header: list[str]
+    line: int
+    fit: tuple[Any, ...]
+    rows: Iterator[Cells]
+
+    @classmethod
+    def under_header(cls, rows: Iterator[Cells], wanted: _Wanted) -> "_Table | None":
+        filled = filter(_filled, rows)
+        if not (top := list(islice(filled, HEADER_WITHIN))):
+            return None
+        fit, at = max(((wanted.fit(row), -at), at) for at, row in enumerate(top))
+        return cls(wanted, _header(top[at]), top[at][0], fit, chain(top[at + 1 :], filled))
+
+    def is_like(self, other: "_Table") -> bool:
+        """Whether it has what is required, and at least half of the two tables' columns."""
+        mine, theirs = self._columns(), other._columns()
+        return not self.wanted.lacking(self.header) and 2 * len(mine & theirs) >= len(mine | theirs)
+
+    def _columns(self) -> set[str]:
+        known = {at: name for name, at in self.wanted.find(self.header).items()}
+        return {known.get(at) or column_key(name) for at, name in enumerate(self.header) if name}
+
+    def read(self, path: Path, sheet: str = "") -> Iterator[Row | UserError]:
+        header = self.header
+        found, keys = self.wanted.find(header), [column_key(name) for name in header]
+        for place in found.values():
+            if keys.count(keys[place]) > 1:
+                problem = f'two columns are named "{header[place]}"'
+                raise Row(path, self.line, {}, {}, sheet).error(problem)
+        others: dict[str, int] = {}
+        for place, name in enumerate(header):
+            if name and place not in found.values():
+                others[f"{name} {place + 1}" if name in others else name] = place
+        for line, row in self.rows:
+            blank = Row(path, line, {}, {}, sheet)
+            if isinstance(row, Unreadable):
+                yield blank.error(row)
+            elif any(map(as_text, row[len(header) :])):
+                yield blank.error(
+                    f"it has {len(row)} cells and the header {len(header)}: put quotes around a "
+                    "cell that holds the separator"
+                )
+            elif not _is_total_or_header(row, header):
+                row = [*row, *[None] * (len(header) - len(row))]
+                known = {name: row[place] for name, place in found.items()}
+                extra = {name: row[place] for name, place in others.items()}
+                yield Row(path, line, known, extra, sheet)
+
+
+def _likeliest(tables: Sequence[_Table], path: Path) -> _Table:
+    if not tables:
         raise UserError(f"{path} is empty.")
-    which, at = max(places, key=lambda p: (wanted.fit(tops[p[0]][p[1]]), -p[1]))
-    line, header = tops[which][at][0], _header(tops[which][at])
-    if len(header) > MAX_COLUMNS:
+    best = max(tables, key=lambda table: table.fit)
+    if len(best.header) > MAX_COLUMNS:
         raise UserError(f"{path} has over {MAX_COLUMNS:,} columns.")
-    if problem := wanted.lacking(header):
+    if problem := best.wanted.lacking(best.header):
         raise UserError(f"{path}: {problem}.")
-    found, keys = wanted.find(header), [column_key(name) for name in header]
-    for place in found.values():
-        if keys.count(keys[place]) > 1:
-            raise UserError(f'{path}, line {line}: two columns are named "{header[place]}".')
-    others: dict[str, int] = {}
-    for place, name in enumerate(header):
-        if name and place not in found.values():
-            others[f"{name} {place + 1}" if name in others else name] = place
-    for line, row in chain(tops[which][at + 1 :], filled[which]):
-        blank = Row(path, line, {}, {})
-        if isinstance(row, Unreadable):
-            yield blank.error(row)
-        elif any(map(as_text, row[len(header) :])):
-            yield blank.error(
-                f"it has {len(row)} cells and the header {len(header)}: put quotes around a cell "
-                "that holds the separator"
-            )
-        elif not _is_furniture(row, header):
-            row = [*row, *[None] * (len(header) - len(row))]
-            known = {name: row[place] for name, place in found.items()}
-            yield Row(path, line, known, {name: row[place] for name, place in others.items()})
+    return best
 
 
 def _filled(row: Cells) -> bool:
@@ -249,7 +306,7 @@ def _header(row: Cells) -> list[str]:
     return names
 
 
-def _is_furniture(row: list[Any], header: list[str]) -> bool:
+def _is_total_or_header(row: list[Any], header: list[str]) -> bool:
     """Whether a row is a row of totals, or the header again, as where two files were joined."""
     first = as_text(row[0]).lstrip("\ufeff")
     if first.lower() in ("total", "totals", "grand total") and len(header) > 1:
@@ -311,7 +368,7 @@ def spreadsheet_safe(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if value is None or isinstance(value, int | float):
         return value
-    text = str(value)
+    text = printable(str(value))
     return f"'{text}" if FORMULA.match(text) else text
 
 
@@ -320,7 +377,7 @@ def _unguarded(cell: str) -> str:
 
 
 def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Write CSV in which no text can run as a formula. `read_table` gives the same text back.
+    """Write CSV in which no text can run as a formula. `read_table` gives its printable text back.
 
     Open a file for it with `newline=""`, and with `encoding="utf-8-sig"` for Excel's sake.
     """

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from deixis.configs.command_line import Command, Options
+from deixis.core.errors import RunError
 
 
 def data_options(command: Command) -> Command:
@@ -42,3 +43,12 @@ def emit_metrics(options: Options, metrics: Mapping[str, Any], out: Path) -> Non
         if not isinstance(value, dict | list) and name != "format"
     ]
     options.emit(metrics, "\n".join([*lines, f"Report: {out / 'report.html'}"]))
+    need_answers({"": metrics.get("failure_rate")}, out)
+
+
+def need_answers(failure_rates: Mapping[str, float | None], out: Path) -> None:
+    """Fail the command if a run, or a named part of one, has no answer for any row."""
+    for name, rate in failure_rates.items():
+        if rate == 1:
+            whose = f" for {name}" if name else ""
+            raise RunError(f"Every row failed{whose}: {out / 'predictions.jsonl'} has the reasons.")

@@ -18,12 +18,13 @@ from deixis.core.errors import NoAnswer, RunError, SetupError, UserError, first_
 from deixis.core.execution import Executor, LocalExecutor
 from deixis.core.files import write_atomically
 from deixis.core.fingerprint import fingerprint
+from deixis.core.formats import Format
 from deixis.core.progress import progress
 from deixis.core.usage import metered
 
-RUN_FORMAT = 1
-
 Record = dict[str, Any]
+RUN: Format[Record] = Format()
+"""Of each line of a run's JSONL files."""
 T = TypeVar("T")
 
 
@@ -82,7 +83,7 @@ def run_cases(
             for batch, results in (executor or LocalExecutor()).map(attempt, batches, concurrency):
                 for (key, _), result in zip(batch, results, strict=True):
                     case = keyed[key]
-                    stamp = {"key": key, "format": RUN_FORMAT}
+                    stamp = {"key": key, "format": RUN.version}
                     line = _line({"id": case.id, **case.fields, **result, **stamp})
                     file.write(line)
                     done[key] = json.loads(line)
@@ -99,7 +100,7 @@ def failure_rate(records: Sequence[Record]) -> float:
 
 def write_metrics(out: Path, metrics: Record) -> Record:
     """Save `metrics.json` as strict JSON, in which an undefined figure is null, and return it."""
-    plain = json.loads(_line({**metrics, "format": RUN_FORMAT}), parse_constant=lambda _: None)
+    plain = json.loads(_line({**metrics, "format": RUN.version}), parse_constant=lambda _: None)
     write_atomically(out / "metrics.json", json.dumps(plain, indent=2) + "\n")
     return dict(plain)
 
@@ -161,9 +162,7 @@ def _read(path: Path) -> Iterator[Record]:
             raise SetupError(
                 f"{path}, line {number}, is not from deixis eval: give another --out."
             ) from None
-        if version > RUN_FORMAT:
-            raise SetupError(f"{path} is from a newer deixis: upgrade, or give another --out.")
-        yield record
+        yield RUN.upgraded(record, version, path) | {"format": RUN.version}
 
 
 def _line(record: Record) -> str:

@@ -5,10 +5,9 @@ from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import interrupt
+from langgraph.types import Checkpointer, interrupt
 from typing_extensions import TypedDict
 
 from deixis.core.decision import FAILURES, Decision
@@ -16,7 +15,7 @@ from deixis.core.errors import RunError
 from deixis.core.reference import Exchange, Id, Reference, checked_utterance
 from deixis.graphs.base import Compiled
 from deixis.graphs.turn import Assistant, ChatReply, Request, Turn
-from deixis.memory.checkpoints import FORMAT
+from deixis.memory.checkpoints import CONVERSATION
 from deixis.tools import clarifying
 from deixis.tools.clarifying import Clarification, Heard
 
@@ -45,22 +44,29 @@ class DialogueState(TypedDict, total=False):
 
 
 def build_dialogue(
-    assistant: Assistant, resolver: Compiled, checkpointer: BaseCheckpointSaver[Any] | None
+    assistant: Assistant, resolver: Compiled, checkpointer: Checkpointer
 ) -> Compiled:
-    """From `{"message": ...}` to `{"reply": ...}`. `Command(resume=...)` answers a question."""
+    """From `{"message": ...}` to `{"reply": ...}`.
+
+    A question is an interrupt. `Command(resume=...)` answers it, as does the next message.
+    """
     graph = StateGraph(DialogueState)
     graph.add_node("understand", partial(understand, assistant))
     graph.add_node("resolve", partial(resolve, assistant, resolver))
     graph.add_node("ask", ask)
     graph.add_node("hear", partial(hear, assistant, resolver))
     graph.add_node("act", partial(act, assistant))
-    graph.add_edge(START, "understand")
+    graph.add_conditional_edges(START, _first_step, ["understand", "hear"])
     graph.add_edge("understand", "resolve")
     graph.add_conditional_edges("resolve", _after_resolving, ["ask", "act"])
     graph.add_edge("ask", "hear")
     graph.add_conditional_edges("hear", _after_hearing, ["ask", "resolve", "understand"])
     graph.add_edge("act", END)
     return graph.compile(checkpointer=checkpointer, name="dialogue")
+
+
+def _first_step(state: DialogueState) -> str:
+    return "hear" if state.get("question") and not state.get("planned") else "understand"
 
 
 def _after_resolving(state: DialogueState) -> str:
@@ -79,7 +85,7 @@ def understand(assistant: Assistant, state: DialogueState, config: RunnableConfi
         requests = [Request(says=f"Please ask for at most {MAX_REQUESTS} things at a time.")]
     requests = [each.model_copy(update={"message": each.message or message}) for each in requests]
     return {
-        "format": FORMAT,
+        "format": CONVERSATION.version,
         "agent": assistant.name,
         "message": message,
         "memory": turn.memory,

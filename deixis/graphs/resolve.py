@@ -53,7 +53,7 @@ class Resolve(Graph):
     describer: Describer | None = part(Describer, "siglip")
     coreference: Scorer = part(Scorer, "scenes")
     cutoff: Eliminator = part(Eliminator, "threshold")
-    """Not named `eliminator`: one meant for multiple choice would stop all questions."""
+    """Keeps all that could be meant. One that eliminates by rank would stop all questions."""
 
     @model_validator(mode="after")
     def _scores_references(self) -> Self:

@@ -9,7 +9,6 @@ from langgraph.graph import END, START, StateGraph
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
-from deixis.configs.config import Config
 from deixis.core.choice import Scores
 from deixis.core.decision import Decision
 from deixis.core.errors import SetupError
@@ -83,23 +82,6 @@ class Triage(Graph):
         if self._escalates and not (self.eliminator and self.repredictor):
             raise SetupError("escalation needs an eliminator and a repredictor.")
         return self
-
-    @classmethod
-    def implied(cls, config: Config) -> dict[str, Any]:
-        """Naming a model selects the zero-shot classifier, unless something else would use it."""
-        chosen = config.chosen("classifier")
-        # A file that serves several jobs may name a model for the others alone.
-        for_triage = "model" in config.values and config.chosen("graph") and chosen is None
-        classifier, graph = (config.values.get(key) or {} for key in ("classifier", "graph"))
-        taken = (
-            not (isinstance(classifier, dict) and isinstance(graph, dict))
-            or chosen not in (None, "trained", "fusion")
-            or config.overridden("classifier")
-            or classifier.get("escalate")
-            or "classifier" in graph
-        )
-        wanted = config.overridden("model") or (for_triage and not classifier)
-        return {"classifier": "zero_shot"} if wanted and not taken else {}
 
     @property
     def _escalates(self) -> bool:

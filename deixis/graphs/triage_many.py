@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
+from deixis.configs.command_line import Options
 from deixis.core.errors import SetupError, UserError
 from deixis.core.execution import Executor, LocalExecutor, concurrency_of
 from deixis.core.picture import Picture
 from deixis.core.post import Label, Post
 from deixis.graphs.triage import Triage
+from deixis.models.base import Model
 from deixis.tools.triage.reading import earlier_posts, histories
 
 
@@ -63,3 +66,13 @@ def _triage(graph: Triage, job: tuple[int, Post, list[Post]]) -> Outcome:
         return Outcome("failed", detail=str(error))
     detail = " ".join([*problems, out["decision"].detail]).strip()
     return Outcome(out["decision"].status, out["label"], out["informative_probability"], detail)
+
+
+def triage_of(options: Options, **classifier: Any) -> tuple[Triage, Executor]:
+    """A command's graph and executor. `--model` asks that model, unless a part already would."""
+    if options.model and not classifier:
+        configured = replace(options, model=None).configure().part("graph", Triage, "triage")
+        if not any(isinstance(part, Model) for part in configured.parts()):
+            classifier = {"use": "zero_shot"}
+    with options.configure(**({"classifier": classifier} if classifier else {})) as config:
+        return config.part("graph", Triage, "triage"), config.part("executor", Executor, "local")

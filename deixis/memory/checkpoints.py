@@ -3,8 +3,8 @@
 import asyncio
 import sqlite3
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -16,12 +16,13 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, empty_checkpoint
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from deixis.core.errors import RunError, SetupError, first_line
+from deixis.core.errors import RunError, first_line
 from deixis.core.files import home
+from deixis.core.formats import Format
 from deixis.core.plugin import Plugin
 
-FORMAT = 1
-"""The version of a saved conversation."""
+State = dict[str, Any]
+CONVERSATION: Format[State] = Format()
 
 FILE_TABLES = (
     "CREATE TABLE IF NOT EXISTS conversation_files (key TEXT PRIMARY KEY, content BYTEA NOT NULL)",
@@ -66,6 +67,40 @@ class Checkpoints(Plugin):
     def compact(self) -> None:
         """Rewrite the store so that nothing deleted stays in it."""
 
+    def load(self, thread: str) -> State:
+        """A conversation's state in the current format. Empty if there is no such conversation."""
+        saved = self.saver.get(thread_config(thread))
+        channels = saved["channel_values"] if saved else {}
+        # The rest are LangGraph's own, such as "branch:to:ask" and "__start__".
+        state = {name: value for name, value in channels.items() if name.isalpha()}
+        if not state:
+            return {}
+        state = CONVERSATION.upgraded(state, state["format"], f'The conversation "{thread}"')
+        return state | {"format": CONVERSATION.version}
+
+    def save(self, thread: str, state: State) -> None:
+        """Replace a conversation's state in one write, so a turn is saved whole or not at all."""
+        checkpoint = empty_checkpoint()
+        checkpoint["channel_values"] = state = state | {"format": CONVERSATION.version}
+        versions = dict.fromkeys(state, self.saver.get_next_version(None, None))
+        checkpoint["channel_versions"] = versions
+        metadata: Any = {"source": "update", "step": 0, "parents": {}}
+        self.saver.put(thread_config(thread), checkpoint, metadata, versions)
+        # The turn is saved, so it must not be reported as failed. The next save prunes again.
+        with suppress(RunError):
+            self.prune(thread)
+
+    def discard(self, thread: str, keys: Iterable[str]) -> None:
+        """Take files from a conversation, and remove all that no other one uses."""
+        for key in keys:
+            self.execute(
+                "DELETE FROM conversation_file_uses WHERE thread_id = ? AND key = ?", thread, key
+            )
+        self.execute(
+            "DELETE FROM conversation_files"
+            " WHERE key NOT IN (SELECT key FROM conversation_file_uses)"
+        )
+
     def keep(self, thread: str, key: str, content: Callable[[], bytes]) -> None:
         """Hold a file for a conversation. `content` is called only if the key is new."""
         self.execute(
@@ -90,71 +125,7 @@ class Checkpoints(Plugin):
         with self.locked(thread):
             self.saver.delete_thread(thread)
             self.execute("DELETE FROM conversation_file_uses WHERE thread_id = ?", thread)
-        self.execute(
-            "DELETE FROM conversation_files"
-            " WHERE key NOT IN (SELECT key FROM conversation_file_uses)"
-        )
-
-    def scrub(self, concerned: Callable[[str], bool], agent: str | None = None) -> int:
-        """Erase what holds a `concerned` string, and count the conversations that changed.
-
-        Every text, id and file key is tried. A turn goes as a whole, as does an entry of the
-        assistant's memory. A question left open in such a conversation is dropped. With `agent`,
-        other assistants' conversations are left alone.
-        """
-        changed = sum(self._scrub(thread, concerned, agent) for thread in self.threads())
-        for (key,) in self.execute("SELECT key FROM conversation_files"):
-            if concerned(key):
-                self.execute("DELETE FROM conversation_files WHERE key = ?", key)
-                self.execute("DELETE FROM conversation_file_uses WHERE key = ?", key)
-        self.compact()
-        return changed
-
-    def _scrub(self, thread: str, concerned: Callable[[str], bool], agent: str | None) -> bool:
-        with self.locked(thread):
-            saved = self.saver.get_tuple(thread_config(thread))
-            state = saved.checkpoint["channel_values"] if saved else {}
-            if agent not in (None, state.get("agent")):
-                return False
-            self.prune(thread)
-            if not _holds(state, concerned):
-                return False
-            if state["format"] > FORMAT:
-                raise SetupError(f'The conversation "{thread}" is from a newer deixis: upgrade.')
-            clean = {
-                "format": state["format"],
-                "agent": state["agent"],
-                "history": _without(state.get("history", []), concerned),
-                "memory": {
-                    key: _without(value, concerned)
-                    for key, value in state.get("memory", {}).items()
-                    if isinstance(value, list | dict) or not _holds(value, concerned)
-                },
-            }
-            checkpoint = empty_checkpoint()
-            checkpoint["channel_values"] = clean
-            versions = dict.fromkeys(clean, self.saver.get_next_version(None, None))
-            checkpoint["channel_versions"] = versions
-            metadata: Any = {"source": "update", "step": 0, "parents": {}}
-            self.saver.put(thread_config(thread), checkpoint, metadata, versions)
-            self.prune(thread)
-            return True
-
-
-def _holds(value: Any, concerned: Callable[[str], bool]) -> bool:
-    if isinstance(value, dict):
-        return any(_holds(item, concerned) for item in value.values())
-    if isinstance(value, list | tuple):
-        return any(_holds(item, concerned) for item in value)
-    return isinstance(value, str) and concerned(value)
-
-
-def _without(value: Any, concerned: Callable[[str], bool]) -> Any:
-    if isinstance(value, dict):
-        return {key: item for key, item in value.items() if not _holds([key, item], concerned)}
-    if isinstance(value, list):
-        return [item for item in value if not _holds(item, concerned)]
-    return value
+        self.discard(thread, ())
 
 
 class AlsoAsync(BaseCheckpointSaver[str]):

@@ -93,7 +93,8 @@ class PostgresCheckpoints(Checkpoints):
             return cursor.fetchall() if cursor.description else []
 
     def prune(self, thread: str) -> None:
-        self.saver.prune([thread])
+        with self._reported():
+            self.saver.prune([thread])
 
     def compact(self) -> None:
         self.execute(f"VACUUM FULL {_TABLES}")

@@ -1,54 +1,112 @@
-"""Erasing an author from what is kept beside the store: conversations and caches."""
+"""Erasing an author from what is kept beside the store: crisis conversations, and caches."""
 
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from deixis.core.files import home
 from deixis.core.post import Post, author_key
 from deixis.language.tokens import ngrams, words
-from deixis.memory.checkpoints import Checkpoints, thread_config
-from deixis.memory.duplicates import own_words, retweeted
+from deixis.memory.checkpoints import Checkpoints, State
+from deixis.memory.duplicates import TAG, own_words, retweeted
+from deixis.memory.store import Forgotten
 
 RUN = 6
 """So many of a post's words in a row are a quotation of it."""
 
 
-def scrub_conversations(
-    checkpoints: Checkpoints, author: str, posts: Sequence[Post], keys: Sequence[str]
-) -> None:
-    """Erase the turns, notes and photos that concern an author's stored or pasted posts."""
-    pasted = [
-        entry
-        for thread in checkpoints.threads()
-        if (saved := checkpoints.saver.get(thread_config(thread)))
-        for entry in saved["channel_values"].get("memory", {}).get("pasted", [])
-        if author_key(author) in (author_key(entry["author"]), retweeted(entry["text"]))
-    ]
-    posts = [*posts, *(Post(id=entry["id"], text=entry["text"]) for entry in pasted)]
-    keys = [*keys, *(entry["picture"] for entry in pasted)]
-    checkpoints.scrub(_concerning(author, posts, keys), agent="crisis")
+class Traces:
+    """Tells whether a saved value names an author, or cites or quotes one of their posts."""
 
+    def __init__(self, author: str, posts: Sequence[Post], others: Iterable[Post]) -> None:
+        self._author = author_key(author)
+        self._ids = {post.id for post in posts}
+        texts = [words(own_words(post.text)) for post in posts]
+        # "Need water" may be a whole post, but anyone might type it.
+        self._runs = {
+            run for text in texts if text[2:] for run in ngrams(text, min(RUN, len(text)))
+        }
+        self._runs.add(tuple(words(self._author)))
+        self._lengths = {len(run) for run in self._runs if run}
+        # What others have written too is not this author's alone: "harvey" may also be an event.
+        for post in others:
+            untagged = TAG.sub(lambda tag: tag[0] * (tag[0][0] == "#"), post.text)
+            self._runs -= self._runs_in(f"{post.author} {post.event.replace('_', ' ')} {untagged}")
+        self._handle = re.compile(rf"@{re.escape(self._author)}(?![\w-]|\.\w)")
 
-def _concerning(author: str, posts: Sequence[Post], keys: Iterable[str]) -> Callable[[str], bool]:
-    """A test of whether a saved string names the author, or cites or quotes one of their posts."""
-    name = re.compile(rf"(?<![\w-]){re.escape(author_key(author))}(?![\w-])")
-    ids, content_keys = {post.id for post in posts}, set(keys)
-    texts = [words(own_words(post.text)) for post in posts]
-    quotations = {run for text in texts for run in ngrams(text, min(RUN, len(text)))}
-    lengths = {len(run) for run in quotations if len(run) > 1}
+    def _runs_in(self, text: str) -> set[tuple[str, ...]]:
+        said = words(own_words(text))
+        return {run for length in self._lengths for run in ngrams(said, length)}
 
-    def concerned(saved: str) -> bool:
-        said = words(own_words(saved))
+    def in_text(self, text: str) -> bool:
         return (
-            not ids.isdisjoint([saved, *re.findall(r"\[([^\[\]]+)\]", saved)])
-            or not content_keys.isdisjoint(said)
-            or bool(name.search(saved.casefold()))
-            or (bool(said) and tuple(said) in quotations)
-            or any(not quotations.isdisjoint(ngrams(said, length)) for length in lengths)
+            not self._ids.isdisjoint(re.findall(r"\[([^\[\]]+)\]", text))
+            or bool(self._handle.search(text.casefold()))
+            or not self._runs.isdisjoint(self._runs_in(text))
         )
 
-    return concerned
+    def in_turn(self, turn: dict[str, Any]) -> bool:
+        mentions = not self._ids.isdisjoint(turn["mentioned"])
+        return mentions or self.in_text(turn["user"]) or self.in_text(turn["reply"])
+
+    def cleaned(self, state: State) -> State | None:
+        """A conversation without them, or None if it holds none."""
+        history, memory = state.get("history", []), dict(state.get("memory", {}))
+        turns = [turn for turn in history if not self.in_turn(turn)]
+        memory["pasted"] = [
+            entry
+            for entry in memory.get("pasted", [])
+            if entry["id"] not in self._ids and not self.in_text(entry["text"])
+        ]
+        for name in ("numbers", "undo"):
+            if name in memory:
+                kept = memory[name].items()
+                memory[name] = {k: v for k, v in kept if self._ids.isdisjoint([k, str(v)])}
+        if turns == history and all(memory[k] == v for k, v in state.get("memory", {}).items()):
+            return None
+        # The last search, reply and question repeat the words of a turn, so they go as well.
+        memory = {k: v for k, v in memory.items() if k not in ("selection", "attached")}
+        return {"agent": state["agent"], "history": turns, "memory": memory}
+
+
+def scrub_conversations(
+    checkpoints: Checkpoints, author: str, posts: Sequence[Post], others: Iterable[Post]
+) -> Forgotten:
+    """Erase the turns, pasted posts and photos of an author. `others` are everyone else's posts."""
+    pasted = [
+        Post(id=entry["id"], text=entry["text"])
+        for _, state in _at_the_desk(checkpoints)
+        for entry in _pasted(state)
+        if author_key(author) in (author_key(entry["author"]), retweeted(entry["text"]))
+    ]
+    erased = Forgotten(post.id for post in posts)
+    if posts or pasted:
+        traces = Traces(author, [*posts, *pasted], others)
+        for thread, state in _at_the_desk(checkpoints):
+            if clean := traces.cleaned(state):
+                photos = [{e["picture"] for e in _pasted(each)} - {None} for each in (state, clean)]
+                checkpoints.discard(thread, photos[0] - photos[1])
+                checkpoints.save(thread, clean)
+                erased.conversations += 1
+                erased.turns += len(state.get("history", [])) - len(clean["history"])
+                erased.pasted += len(_pasted(state)) - len(_pasted(clean))
+            checkpoints.prune(thread)
+    # Also when there is nothing left to find, as the last run may have been killed before this.
+    checkpoints.compact()
+    return erased
+
+
+def _at_the_desk(checkpoints: Checkpoints) -> Iterator[tuple[str, State]]:
+    """Each crisis conversation, locked for as long as the caller holds it."""
+    for thread in checkpoints.threads():
+        with checkpoints.locked(thread):
+            if (state := checkpoints.load(thread)).get("agent") == "crisis":
+                yield thread, state
+
+
+def _pasted(state: State) -> list[dict[str, Any]]:
+    return list(state.get("memory", {}).get("pasted", []))
 
 
 def clear_caches() -> None:

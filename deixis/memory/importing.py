@@ -10,7 +10,7 @@ from deixis.core.errors import RunError, UserError
 from deixis.core.execution import Executor
 from deixis.core.post import Post
 from deixis.memory.contents import Content, Embedded, Embedders
-from deixis.memory.post_files import id_taken, problem_with, same_post, with_id
+from deixis.memory.post_ids import joined, problem_with, spare_id, under_own_id, with_id
 from deixis.memory.record import Record, label_columns, post_columns
 from deixis.memory.schema import contents, links, posts
 from deixis.memory.spaces import add_vectors, checked_space, new_space
@@ -84,18 +84,20 @@ def _without_known(record: Record, batch: Batch) -> Batch:
 def _write(
     record: Record, db: Connection, entries: list[Entry], embedded: Embedded, total: Added
 ) -> None:
-    ids = [entry.post.id for entry in entries]
+    ids = [id for entry in entries for id in (entry.post.id, spare_id(entry.post))]
     rows = db.execute(select(posts).where(posts.c.id.in_(ids))).all()
     stored = {post.id: post for post in record.load(db, rows)}
     merged, keys = dict(stored), dict[str, dict[str, str]]()
     for entry in entries:
-        post = entry.post
+        try:
+            post = under_own_id(entry.post, merged)
+        except UserError as taken:
+            total.problems.append(taken)
+            continue
         usable = {key: kind for key, kind in entry.keys.items() if key not in embedded.unreadable}
         faults = entry.unreadable + [embedded.unreadable[k] for k in entry.keys if k not in usable]
         earlier = merged.get(post.id)
-        if earlier and not same_post(earlier, post):
-            total.problems.append(id_taken(post))
-        elif not usable:
+        if not usable:
             total.problems.append(problem_with(post, [*faults, "it has no text or picture"][0]))
         else:
             total.warnings += [
@@ -104,7 +106,7 @@ def _write(
             ]
             total.added += earlier is None
             total.known += earlier is not None
-            merged[post.id] = _filled_in(earlier, post) if earlier else post
+            merged[post.id] = joined(earlier, post) if earlier else post
             keys.setdefault(post.id, {}).update(usable)
     new = [post for id, post in merged.items() if id not in stored]
     if new:
@@ -115,18 +117,6 @@ def _write(
         if (label := merged[id].label) and label != before.label:
             record.label(db, {id: label})
     _link(db, keys, embedded)
-
-
-def _filled_in(earlier: Post, later: Post) -> Post:
-    """A second import adds what the first lacked, such as an author whose column was missed."""
-    return replace(
-        earlier,
-        author=earlier.author or later.author,
-        time=earlier.time or later.time,
-        text=earlier.text or later.text,
-        event=earlier.event or later.event,
-        label=later.label or earlier.label,
-    )
 
 
 def _link(db: Connection, keys: dict[str, dict[str, str]], embedded: Embedded) -> None:

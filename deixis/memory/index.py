@@ -4,6 +4,7 @@ It holds numbers and vectors alone, because Chroma's files keep whatever is dele
 """
 
 import ctypes
+import json
 import os
 import platform
 import shutil
@@ -12,7 +13,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
+from unittest.mock import patch
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -31,8 +34,13 @@ BATCH = 2048
 """Chroma takes at most 5,461 vectors at once."""
 WRITING = "writing"
 _M_ARENA_MAX = -8
+_connecting = threading.Lock()
 
 Result = TypeVar("Result")
+
+
+class _ChromaFailed(RunError):
+    pass
 
 
 class Index(ABC):
@@ -183,19 +191,43 @@ class FolderIndex(Index):
 
     def _guarded(self, record: Record, action: Callable[[], Result]) -> Result:
         with self._threads, self._lock:
-            stamp = self._stamp.read_text() if self._stamp.is_file() else ""
-            if stamp in ("", WRITING):  # New, or its last writer was killed.
+            stamp = self._stamp.read_text(errors="replace") if self._stamp.is_file() else ""
+            if not self._is_whole(stamp):
                 self._start_anew(record)
             elif stamp != self._seen:
                 self.close()
                 self._seen = stamp
-            try:
-                return action()
-            except (DeixisError, KeyboardInterrupt):
-                raise
-            except BaseException:  # A damaged file makes Chroma panic, which is no Exception.
-                self._start_anew(record)
-                return action()
+            with suppress(_ChromaFailed):
+                return self._attempt(action)
+            self._start_anew(record)
+            return self._attempt(action)
+
+    def _attempt(self, action: Callable[[], Result]) -> Result:
+        try:
+            return action()
+        except (DeixisError, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # A damaged file makes Chroma panic, which is no Exception.
+            raise _ChromaFailed(
+                f"The index in {self._folder} cannot be written ({first_line(error)}). Check that "
+                "the disk has room: the posts are safe, and the index is rebuilt from them."
+            ) from error
+
+    def _sizes(self) -> dict[str, int]:
+        files = self._folder.glob("*/*")
+        return {file.relative_to(self._folder).as_posix(): file.stat().st_size for file in files}
+
+    def _is_whole(self, stamp: str) -> bool:
+        """False if it is new, if its last writer was killed, or if a file has been cut short.
+
+        Chroma reads a graph's file that is too short without complaint, and gives wrong results.
+        """
+        try:
+            written = json.loads(stamp)["sizes"]
+        except (ValueError, LookupError, TypeError):
+            return False
+        sizes = self._sizes()
+        return all(sizes.get(name, -1) >= size for name, size in written.items())
 
     def _start_anew(self, record: Record) -> None:
         self.clear(record)
@@ -203,7 +235,7 @@ class FolderIndex(Index):
         self._mark_written()
 
     def _mark_written(self) -> None:
-        self._seen = uuid4().hex
+        self._seen = json.dumps({"write": uuid4().hex, "sizes": self._sizes()})
         self._stamp.write_text(self._seen)
 
     @contextmanager
@@ -227,9 +259,9 @@ class ServerIndex(Index):
     # The memory is the server's, and each shard costs every search a round trip.
     shard_size = 2**22
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, timeout: float) -> None:
         super().__init__()
-        self._url = url
+        self._url, self._timeout = url, timeout
 
     def clear(self, record: Record) -> None:
         with record.reading() as db:
@@ -244,12 +276,17 @@ class ServerIndex(Index):
         self._guarded(record, delete)
 
     def _connect(self) -> Any:
-        import chromadb
+        import chromadb.api.fastapi
+        from httpx import Client
 
         address = urlsplit(self._url)
         secure = address.scheme == "https"
         port = address.port or (443 if secure else 8000)
-        return chromadb.HttpClient(address.hostname, port, secure, settings=_settings())
+        # Chroma has no setting for a timeout, and makes its first request as it connects.
+        httpx = SimpleNamespace(**vars(chromadb.api.fastapi.httpx))
+        httpx.Client = lambda **given: Client(**given | {"timeout": self._timeout})
+        with _connecting, patch("chromadb.api.fastapi.httpx", httpx):
+            return chromadb.HttpClient(address.hostname, port, secure, settings=_settings())
 
     def _guarded(self, record: Record, action: Callable[[], Result]) -> Result:
         from chromadb.errors import NotFoundError

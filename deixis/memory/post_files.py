@@ -9,10 +9,19 @@ from functools import cached_property
 from pathlib import Path
 
 from deixis.core.errors import UserError
-from deixis.core.fingerprint import fingerprint
-from deixis.core.post import CATEGORIES, Label, Post, author_key
-from deixis.core.tables import OnError, Row, column_key, read_table
-from deixis.core.times import AmbiguousDate, day_comes_first, parse_time
+from deixis.core.post import CATEGORIES, Label, Post
+from deixis.core.tables import (
+    PLACEHOLDER,
+    LeftOut,
+    OnError,
+    Row,
+    as_text,
+    column_key,
+    logged,
+    read_table,
+)
+from deixis.core.times import AmbiguousDate, Order, orders_in, parse_time
+from deixis.memory.post_ids import joined, same_post, under_own_id, with_id
 
 
 def _names(names: str) -> list[str]:
@@ -45,6 +54,8 @@ COLUMNS = {
 }
 """Each field's usual column names. Letter case, spaces and punctuation don't count."""
 
+ASK_ORDER = "pass --day-first, --month-first or --year-first"
+
 # CrisisMMD's eight categories, as its own five-class task merges them.
 MERGED = {column_key(name): name for name in CATEGORIES} | {
     "injuredordeadpeople": "affected_individuals",
@@ -54,59 +65,37 @@ MERGED = {column_key(name): name for name in CATEGORIES} | {
 }
 
 
-def with_id(post: Post) -> Post:
-    """A post that has no id gets one from its content, so that a second import knows it."""
-    if post.id:
-        return post
-    images = [Path(each) if isinstance(each, str) else each for each in post.images]
-    content = [author_key(post.author), str(post.time), post.text, images]
-    return replace(post, id=f"p{fingerprint(content)[:12]}")
-
-
-def same_post(one: Post, other: Post) -> bool:
-    """Whether two posts with one id agree, where both say anything."""
-    pairs = [(one.text, other.text), (author_key(one.author), author_key(other.author))]
-    return all(a.split() == b.split() or not a or not b for a, b in pairs)
-
-
-def problem_with(post: Post, problem: str) -> UserError:
-    return UserError(f"{post.origin or f'Post {post.id}'}: {problem.rstrip('.')}.")
-
-
-def id_taken(post: Post) -> UserError:
-    return problem_with(post, f'a different post already has the id "{post.id}"')
-
-
 @dataclass(frozen=True)
 class PostFile:
     """Iterate over it to stream the posts. Rows that share an id are one post's pictures."""
 
     path: Path
     mapping: Mapping[str, str] | None = None
-    day_first: bool | None = None
+    date_order: Order | None = None
+    """How to read 01/02/24. By default, as the file's other dates show."""
     on_error: OnError | None = None
     """Hears of each bad row, which is left out. By default the first one ends the reading."""
-    on_warning: OnError | None = None
-    """Hears of each picture that is missing from a post that is kept for the rest of it."""
+    on_warning: OnError = logged
+    """Hears of each picture, time and sheet that is left out while the rest is kept."""
     locate: Callable[[str], Path | None] | None = None
     """Finds a picture by its name in the table, for a table that must not reach other files."""
+    source: str = ""
+    """Names the feed that the posts are from. By default, the file's name."""
 
     def __iter__(self) -> Iterator[Post]:
         """Only neighbouring rows are joined here. `read` and a store join the rest."""
         held: Post | None = None
-        for row in self._rows(self.on_error):
+        for row in self._rows(self.on_error, self.on_warning):
             try:
                 post = self._post(row)
-            except AmbiguousDate:
-                raise row.error(
-                    f'"{self._time_text(row)}" could be day first or month first, and no other '
-                    "date in the file settles it: pass --day-first or --month-first"
-                ) from None
+            except AmbiguousDate as error:
+                doubt = str(error).rpartition(": ")[0]
+                raise row.error(f"{doubt}, and no other date settles it: {ASK_ORDER}") from None
             except UserError as error:
                 self._report(error if str(error).startswith(row.place) else row.error(str(error)))
                 continue
             if held and held.id == post.id and same_post(held, post):
-                held = _joined(held, post)
+                held = _with_pictures(held, post)
                 continue
             if held:
                 yield held
@@ -118,16 +107,17 @@ class PostFile:
         """Every post once, in the file's order."""
         posts: dict[str, Post] = {}
         for post in self:
-            first = posts.setdefault(post.id, post)
-            if same_post(first, post):
-                posts[post.id] = _joined(first, post)
+            try:
+                post = under_own_id(post, posts)
+            except UserError as taken:
+                self._report(taken)
             else:
-                self._report(id_taken(post))
+                posts[post.id] = _with_pictures(posts.get(post.id, post), post)
         return list(posts.values())
 
     def unread(self) -> str | None:
         """A hint, if the file has no known author or time column but has other columns."""
-        row = next(self._rows(on_error=lambda error: None), None)
+        row = next(self._rows(_ignore, _ignore), None)
         if row is None or not row.extra or "image_id" in row.extra:
             return None
         known = {"time" if name == "date" else name for name in row.cells}
@@ -143,7 +133,7 @@ class PostFile:
             raise error
         self.on_error(error)
 
-    def _rows(self, on_error: OnError | None) -> Iterator[Row]:
+    def _rows(self, on_error: OnError | None, on_warning: OnError) -> Iterator[Row]:
         files = [self.path]
         if self.path.is_dir():
             folders = ("annotations", ".", "crisismmd_datasplit_agreed_label")
@@ -151,13 +141,23 @@ class PostFile:
             if not (files := next(filter(None, found), [])):
                 raise UserError(f"{self.path} is not in the CrisisMMD layout: name a file in it.")
         for file in files:
-            yield from read_table(file, COLUMNS, [("text", "images")], self.mapping, on_error)
+            required = [("text", "images")]
+            yield from read_table(file, COLUMNS, required, self.mapping, on_error, on_warning)
 
     def _post(self, row: Row) -> Post:
         if isinstance(account := row.cells.get("author"), dict):
             row.cells["author"] = account.get("id_str") or account.get("id")
         id, text = row.id("id"), row.text("text")
-        author, time, event = row.id("author"), self._time(row), row.given("event")
+        author, event, time = row.id("author"), row.given("event"), None
+        extra = {k: v for k, v in row.extra.items() if not PLACEHOLDER.fullmatch(as_text(v))}
+        try:
+            time = self._time(row)
+        except AmbiguousDate:
+            raise
+        except UserError as error:
+            extra["time as written"] = self._time_text(row)
+            problem = f"{str(error).rstrip('.')}; the post is read without its time"
+            self.on_warning(LeftOut(str(row.error(problem)), "times"))
         if "image_id" in row.extra and not author and (known := self._crisismmd_authors.get(id)):
             author, time = known.id("author"), self._time(known)
         if not event and row.path.stem.endswith("_final_data"):
@@ -174,13 +174,18 @@ class PostFile:
             text = ""
         if not text and not images:
             raise row.error(problems[0] if problems else "it has neither text nor a picture")
-        if self.on_warning:
-            for problem in problems:
-                self.on_warning(row.error(f"{problem}; the post is read without it"))
+        for problem in problems:
+            left_out = row.error(f"{problem}; the post is read without it")
+            self.on_warning(LeftOut(str(left_out), "pictures"))
+        if problems:
+            extra["pictures as written"] = row.text("images")
         label = None
         if category := MERGED.get(column_key(row.given("category"))):
             informative = category != "not_humanitarian"
             label = Label(category=category, informative=informative, source="file")
+        else:
+            extra["category as written"] = row.given("category")
+        source = self.source or self.path.absolute().name
         return with_id(
             Post(
                 id=id,
@@ -189,6 +194,8 @@ class PostFile:
                 text=text,
                 images=tuple(images),
                 event=event,
+                source=f"{source}/{row.sheet}" if row.sheet else source,
+                extra=extra,
                 label=label,
                 origin=row.place,
             )
@@ -222,15 +229,13 @@ class PostFile:
         if not (text := self._time_text(row)):
             return None
         try:
-            return parse_time(text, self.day_first)
+            return parse_time(text, [self.date_order] if self.date_order else ())
         except AmbiguousDate:
-            return parse_time(text, self._day_first_elsewhere)
+            return parse_time(text, self._date_orders)
 
     @cached_property
-    def _day_first_elsewhere(self) -> bool | None:
-        rows = self._rows(on_error=lambda error: None)
-        orders = {day_comes_first(self._time_text(row)) for row in rows} - {None}
-        return orders.pop() if len(orders) == 1 else None
+    def _date_orders(self) -> set[Order]:
+        return orders_in(map(self._time_text, self._rows(_ignore, _ignore)))
 
     @cached_property
     def _crisismmd_authors(self) -> dict[str, Row]:
@@ -241,6 +246,11 @@ class PostFile:
         return {row.id("id"): row for row in rows}
 
 
-def _joined(first: Post, later: Post) -> Post:
-    images = tuple(dict.fromkeys([*first.images, *later.images]))
-    return replace(first, images=images, text=first.text or later.text)
+def _with_pictures(first: Post, later: Post) -> Post:
+    return replace(
+        joined(first, later), images=tuple(dict.fromkeys([*first.images, *later.images]))
+    )
+
+
+def _ignore(problem: UserError) -> None:
+    """For a second reading of a file, whose problems the first has reported."""

@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from deixis.core.errors import RunError, UserError, first_line
 from deixis.core.picture import Picture
-from deixis.core.post import LABELLERS, Label, Post, author_key, in_utc
+from deixis.core.post import LABELLERS, TEXT_FIELDS, Label, Post, author_key, in_utc
 from deixis.core.tables import as_text, column_key
 from deixis.memory.duplicates import retweeted
 from deixis.memory.schema import TABLES, UNDATED, about, connect, contents, links, posts, vectors
@@ -58,25 +58,23 @@ def micros(time: datetime | None) -> int:
 
 def post_columns(post: Post) -> dict[str, Any]:
     return {
-        "id": post.id,
-        "author": post.author,
+        **{name: getattr(post, name) for name in TEXT_FIELDS},
+        "time": micros(post.time),
+        "extra": dict(post.extra),
         "author_key": author_key(post.author),
         "retweeted_key": retweeted(post.text),
-        "time": micros(post.time),
-        "text": post.text,
-        "event": post.event,
         "event_key": column_key(post.event),
     }
 
 
 def label_columns(label: Label | None) -> dict[str, Any]:
     if label is None:
-        return dict(category="", informative=None, status="", source="", probabilities=None)  # noqa: C408
+        return dict(category="", informative=None, status="", labeller="", probabilities=None)  # noqa: C408
     return {
         "category": as_text(label.category),
         "informative": label.informative,
         "status": label.status,
-        "source": label.source,
+        "labeller": label.source,
         "probabilities": {str(name): float(p) for name, p in label.probabilities.items()},
     }
 
@@ -89,7 +87,7 @@ def conditions(where: Filter) -> list[ColumnElement[bool]]:
         column.category: None if where.category is None else as_text(where.category),
         column.informative: where.informative,
         column.status: where.status,
-        column.source: where.source,
+        column.labeller: where.source,
     }
     found: list[ColumnElement[bool]] = [k == v for k, v in equal.items() if v is not None]
     if where.since:
@@ -146,12 +144,10 @@ class Record:
                 pictures[post].append(StoredPicture(partial(self._picture, content), sketch))
         return [
             Post(
-                id=row.id,
-                author=row.author,
+                **{name: getattr(row, name) for name in TEXT_FIELDS},
                 time=None if row.time == UNDATED else EPOCH + timedelta(microseconds=row.time),
-                text=row.text,
                 images=tuple(pictures[row.seq]),
-                event=row.event,
+                extra=row.extra or {},
                 label=_label(row),
             )
             for row in rows
@@ -212,7 +208,7 @@ class Record:
             "pictures": counted.where(links.c.kind == "picture"),
             "labelled": counted.where(posts.c.status != ""),
             "unsure": counted.where(posts.c.status == "unsure"),
-            "corrected": counted.where(posts.c.source == "person"),
+            "corrected": counted.where(posts.c.labeller == "person"),
         }
         with self.reading() as db:
             return {name: db.scalar(query) or 0 for name, query in queries.items()}
@@ -220,21 +216,20 @@ class Record:
     @staticmethod
     def label(db: Connection, labels: Mapping[str, Label | None], overrule: bool = False) -> None:
         for id, label in labels.items():
-            weightier = LABELLERS[LABELLERS.index(label.source) + 1 :] if label else LABELLERS
+            overruling = LABELLERS[LABELLERS.index(label.source) + 1 :] if label else LABELLERS
             db.execute(
                 posts.update()
                 .where(
-                    posts.c.id == as_text(id), posts.c.source.not_in(() if overrule else weightier)
+                    posts.c.id == as_text(id),
+                    posts.c.labeller.not_in(() if overrule else overruling),
                 )
                 .values(label_columns(label))
             )
 
-    def traces(self, author: str) -> tuple[list[Post], list[str]]:
-        """An author's posts with the retweets that repeat them, and the keys of their contents."""
-        theirs = select(links.c.content).join(posts, posts.c.seq == links.c.post).where(_of(author))
+    def traces(self, author: str) -> list[Post]:
+        """An author's posts, with the retweets that repeat them."""
         with self.reading() as db:
-            keys = db.scalars(select(contents.c.key).where(contents.c.seq.in_(theirs))).all()
-            return self.load(db, db.execute(select(posts).where(_of(author))).all()), list(keys)
+            return self.load(db, db.execute(select(posts).where(_of(author))).all())
 
     def outdate_indexes(self) -> None:
         with self.writing() as db:
@@ -271,12 +266,12 @@ def _of(author: str) -> ColumnElement[bool]:
 
 
 def _label(row: Row[Any]) -> Label | None:
-    if not row.source:
+    if not row.labeller:
         return None
     return Label(
         category=row.category,
         informative=row.informative,
         status=row.status,
         probabilities=row.probabilities or {},
-        source=row.source,
+        source=row.labeller,
     )

@@ -26,9 +26,9 @@ from sqlalchemy import (
     select,
 )
 
-from deixis.core.errors import SetupError, require
+from deixis.core.errors import require
+from deixis.memory.migrations import STORE
 
-FORMAT = 1
 UNDATED = -(2**62)
 """The `time` of a post that has none. It sorts first under every database, as NULL does not."""
 
@@ -60,8 +60,11 @@ posts = _table(
     Column("category", Text, nullable=False, default=""),
     Column("informative", Boolean),
     Column("status", Text, nullable=False, default=""),
-    Column("source", Text, nullable=False, default="", index=True),
+    Column("labeller", Text, nullable=False, default=""),
     Column("probabilities", JSON),
+    Column("source", Text, nullable=False, server_default=""),
+    Column("extra", JSON),
+    Index("deixis_by_labeller", "labeller"),
     Index("deixis_by_time", "time", "seq"),
     *(
         Index(f"deixis_by_{name}", name, "time", "seq")
@@ -129,13 +132,14 @@ def _prepare(engine: Engine) -> None:
     with engine.begin() as db:
         if engine.name == "postgresql":
             db.execute(select(func.pg_advisory_xact_lock(0x646569786973)))
+        else:
+            db.exec_driver_sql("BEGIN")  # SQLite's driver begins none for CREATE or ALTER.
         found = db.scalar(select(about.c.format)) if inspect(db).has_table(about.name) else None
         if found is None:
-            if engine.name == "sqlite":
-                db.exec_driver_sql("BEGIN")  # Its driver begins none for CREATE.
             TABLES.create_all(db)
-            db.execute(about.insert().values(format=FORMAT, name=uuid4().hex[:12], generation=0))
-        elif found > FORMAT:
-            raise SetupError(
-                f"The store is in format {found}, and this deixis reads up to {FORMAT}: upgrade it."
+            name = uuid4().hex[:12]
+            db.execute(about.insert().values(format=STORE.version, name=name, generation=0))
+        elif found != STORE.version:
+            STORE.upgraded(db, found, "The store").execute(
+                about.update().values(format=STORE.version)
             )

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import field_validator
+from pydantic import PositiveFloat, field_validator
 
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor, LocalExecutor
@@ -26,7 +27,7 @@ from deixis.memory.importing import import_posts
 from deixis.memory.index import Index, ServerIndex, index_in
 from deixis.memory.record import Record
 from deixis.memory.search import PostSearch
-from deixis.memory.store import EVERYTHING, Added, Facet, Filter, Hit, Store
+from deixis.memory.store import EVERYTHING, Added, Facet, Filter, Forgotten, Hit, Store
 from deixis.models.embedders import Embedder
 
 MAX_HITS = 1000
@@ -35,7 +36,7 @@ MAX_HITS = 1000
 class SqlStore(Store):
     """Posts in SQLite or PostgreSQL, with a Chroma index in a folder or on a server."""
 
-    incidental: ClassVar[frozenset[str]] = frozenset({"chroma", "checkpoints"})
+    incidental: ClassVar[frozenset[str]] = frozenset({"chroma", "timeout", "checkpoints"})
 
     folder: Path | None = None
     """Holds whichever of the two is not on a server. By default, posts under DEIXIS_HOME."""
@@ -43,6 +44,8 @@ class SqlStore(Store):
     """PostgreSQL, as postgresql://user@host/database. The password comes from PGPASSWORD."""
     chroma: str | None = None
     """A Chroma server, as http://127.0.0.1:8000."""
+    timeout: PositiveFloat = 30
+    """Seconds to wait for each answer of the Chroma server."""
     text_embedder: Embedder = part(Embedder, "sentence")
     embedder: Embedder = part(Embedder, "siglip")
     """Embeds pictures. It is loaded only for a store that has some."""
@@ -80,7 +83,7 @@ class SqlStore(Store):
 
     @cached_property
     def _index(self) -> Index:
-        return ServerIndex(self.chroma) if self.chroma else index_in(self._folder)
+        return ServerIndex(self.chroma, self.timeout) if self.chroma else index_in(self._folder)
 
     @property
     def _embedders(self) -> Embedders:
@@ -141,21 +144,31 @@ class SqlStore(Store):
         with self._record.writing() as db:
             self._record.label(db, labels, overrule)
 
-    def forget(self, author: str) -> list[str]:
+    def forget(self, author: str) -> Forgotten:
         if not author_key(author):
             raise UserError("Name the author to forget.")
+        posts = [post for store in self._stores() for post in store._record.traces(author)]
+        theirs = {(post.id, post.text) for post in posts}
+        everyone = (post for store in self._stores() for post in store.posts())
+        others = (post for post in everyone if (post.id, post.text) not in theirs)
         # What is found by way of the record goes before it, so a killed run can be run again.
-        posts, keys = self._record.traces(author)
-        scrub_conversations(self.checkpoints, author, posts, keys)
-        if posts:
+        erased = scrub_conversations(self.checkpoints, author, posts, others)
+        if posts or erased.conversations:
             clear_caches()
+        for store in self._stores():
+            store._erase(author)
+        return erased
+
+    def _erase(self, author: str) -> None:
+        if self._record.traces(author):
             self._index.clear(self._record)
             self._record.erase(author)
             # A search in the meantime may have indexed their vectors again.
             self._drop_index()
         self._record.scrub()
-        erased = [post.id for post in posts]
-        return erased + [id for store in self._private_stores() for id in store.forget(author)]
+
+    def _stores(self) -> Iterator["SqlStore"]:
+        return chain([self], self._private_stores())
 
     def corrections(self) -> list[Post]:
         # The web app's demo desks are private stores of invented posts.

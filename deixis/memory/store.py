@@ -70,6 +70,16 @@ class Added:
     """The pictures that could not be read, of posts that were kept without them."""
 
 
+class Forgotten(list[str]):
+    """The ids of the posts that `forget` erased, and counts of what went from conversations."""
+
+    def __init__(
+        self, ids: Iterable[str] = (), pasted: int = 0, turns: int = 0, conversations: int = 0
+    ) -> None:
+        super().__init__(ids)
+        self.pasted, self.turns, self.conversations = pasted, turns, conversations
+
+
 class Store(Plugin):
     """Posts, their labels, and an index to search them by. Safe to share between threads."""
 
@@ -120,7 +130,7 @@ class Store(Plugin):
 
     @abstractmethod
     def label(self, labels: Mapping[str, Label | None], overrule: bool = False) -> None:
-        """Keep a label for each post's id. One from a weightier source stays, unless overruled."""
+        """Keep a label for each post's id. A person's outranks a file's, and that triage's."""
 
     @abstractmethod
     def forget(self, author: str) -> list[str]:

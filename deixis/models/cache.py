@@ -6,8 +6,8 @@ is a list of numbers. So the file holds no text or picture, and deleting it lose
 
 import json
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,8 @@ from deixis.core.choice import Scores
 from deixis.core.files import home
 from deixis.core.fingerprint import fingerprint
 from deixis.models.base import Ability, Model, P, Prompt, Reply, with_models
+
+_TABLE = "CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value TEXT)"
 
 
 class CachedModel(Model):
@@ -66,24 +68,35 @@ class CachedModel(Model):
         self, call: Any, inputs: Sequence[Any], compute: Callable[[list[Any]], list[Any]]
     ) -> list[Any]:
         keys = [fingerprint([self._model_key, call, each]) for each in inputs]
-        path = home() / "cache" / "scores.sqlite"
-        path.parent.mkdir(exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
-            database.execute("PRAGMA synchronous = NORMAL")
-            database.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value TEXT)")
+        found: dict[str, Any] = {}
+        with _database() as database:
+            database.execute(_TABLE)
             select = "SELECT key, value FROM scores WHERE key = ?"
-            found = dict(row for key in keys for row in database.execute(select, [key]))
-            missing = {
-                key: each for key, each in zip(keys, inputs, strict=True) if key not in found
-            }
-            if missing:
-                values = map(json.dumps, compute(list(missing.values())))
-                new = dict(zip(missing, values, strict=True))
-                with database:
-                    database.execute("BEGIN IMMEDIATE")
-                    database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", new.items())
-                found |= new
-        return [json.loads(found[key]) for key in keys]
+            found = {k: json.loads(v) for key in keys for k, v in database.execute(select, [key])}
+        missing = {key: each for key, each in zip(keys, inputs, strict=True) if key not in found}
+        if missing:
+            new = dict(zip(missing, compute(list(missing.values())), strict=True))
+            with _database() as database, database:
+                database.execute("PRAGMA synchronous = NORMAL")
+                database.execute(_TABLE)
+                rows = [(key, json.dumps(value)) for key, value in new.items()]
+                database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", rows)
+            found |= new
+        return [found[key] for key in keys]
+
+
+@contextmanager
+def _database() -> Iterator[sqlite3.Connection]:
+    """A cache that is damaged, or on a full disk, costs its entries and never an answer."""
+    path = home() / "cache" / "scores.sqlite"
+    path.parent.mkdir(exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            yield database
+    except sqlite3.OperationalError:
+        pass  # Busy or full: what it holds is still good.
+    except (sqlite3.DatabaseError, ValueError, TypeError):
+        path.unlink(missing_ok=True)
 
 
 def with_cached_models(plugin: P) -> P:

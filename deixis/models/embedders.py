@@ -18,6 +18,8 @@ from deixis.models.hardware import Precision, pick_device, pick_dtype
 from deixis.models.hub import once, pretrained
 
 Vectors = NDArray[np.float32]
+MAX_SIDE = 4096
+"""A processor copies a picture as floats before it scales it, which can take gigabytes."""
 
 
 class Embedder(Plugin):
@@ -114,7 +116,9 @@ class SiglipEmbedder(TransformersEmbedder):
         model, processor = self.encoder.model, self.encoder.processor
 
         def encode(batch: list[Picture]) -> Any:
-            inputs = processor(images=[picture.image for picture in batch], return_tensors="pt")
+            inputs = processor(
+                images=[picture.reduced(MAX_SIDE) for picture in batch], return_tensors="pt"
+            )
             return model.get_image_features(**inputs.to(model.device, model.dtype)).pooler_output
 
         return self._embed(pictures, [(picture.digest,) for picture in pictures], encode)

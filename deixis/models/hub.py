@@ -11,6 +11,17 @@ from deixis.core.errors import SetupError, first_line
 # No pattern admits a pickle or code.
 FILES = ["*.json", "*.txt", "*.jinja", "*.model", "model*.safetensors"]
 
+PINNED = {
+    "HuggingFaceTB/SmolVLM-500M-Instruct": "753c1752602b5e739af7a7fa6947a635051897a3",
+    "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
+    "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    "google/siglip2-base-patch16-224": "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    "intfloat/e5-base-v2": "f52bf8ec8c7124536f0efb74aca902b2995e5bcd",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "timm/resnet50.a1_in1k": "767268603ca0cb0bfe326fa87277f19c419566ef",
+}
+"""The commit of each default model, which the shipped heads and cut-offs were fitted on."""
+
 Args = ParamSpec("Args")
 Loaded = TypeVar("Loaded")
 
@@ -65,7 +76,7 @@ def on_disk(name: str, revision: str | None = None) -> Path | None:
     try:
         found = snapshot_download(
             name,
-            revision=revision,
+            revision=revision or PINNED.get(name),
             allow_patterns=FILES,
             ignore_patterns="*/*",
             local_files_only=True,
@@ -78,6 +89,7 @@ def on_disk(name: str, revision: str | None = None) -> Path | None:
 def _download(name: str, revision: str | None) -> Path:
     from huggingface_hub import errors, snapshot_download
 
+    revision = revision or PINNED.get(name)
     try:
         return Path(
             snapshot_download(name, revision=revision, allow_patterns=FILES, ignore_patterns="*/*")

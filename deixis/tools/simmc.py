@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
+from deixis.core import cells
 from deixis.core.decision import Box
 from deixis.core.errors import UserError
 from deixis.core.scene import Scene, SceneObject, arranged
@@ -104,11 +105,9 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UserError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
-        return path.read_text(encoding="utf-8-sig")
+        return "".join(cells.lines(path))
     except OSError as error:
         raise UserError(f"{path} cannot be read ({error.strerror}).") from error
-    except UnicodeError as error:
-        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8.") from error
 
 
 def read_json(path: Path, shape: type[T], what: str) -> T:

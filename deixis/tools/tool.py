@@ -63,6 +63,12 @@ class Tool(Plugin):
     """Whether it must be told which item or post it concerns."""
     Arguments: ClassVar[type[BaseModel]] = NoArguments
 
+    @classmethod
+    def adapt(cls, foreign: object) -> Plugin:
+        from deixis.tools.function_tool import as_tool
+
+        return as_tool(foreign) if inspect.isfunction(foreign) else super().adapt(foreign)
+
     @abstractmethod
     def run(self, call: Call) -> str | Answer:
         """The reply, in whole sentences. A `UserError`'s sentence is also given as the reply."""

@@ -15,7 +15,7 @@ from deixis.agents.crisis.names import category_named
 from deixis.core.errors import UserError
 from deixis.core.files import home
 from deixis.core.picture import Picture
-from deixis.core.post import Label, Post
+from deixis.core.post import Label, Post, extra_columns
 from deixis.core.tables import write_csv
 from deixis.memory.store import Filter, Store
 from deixis.web.chat import chat_state, say
@@ -97,14 +97,21 @@ class CrisisPage:
         agent = self.desks.agent(visit)
         categories = agent.triage.classifier.categories
         groups = _unsure_first(agent.store, _filter(visit))
+        header = [*EXPORTED, *(f"p_{name}" for name in categories), "feed"]
+        further = extra_columns(agent.store.posts(_filter(visit)), header)
         shown = (_shown(post) for where in groups for post in agent.store.posts(where))
         rows = (
-            [*(post[name] for name in EXPORTED), *map(post["probabilities"].get, categories)]
+            [
+                *(post[name] for name in EXPORTED),
+                *map(post["probabilities"].get, categories),
+                post["feed"],
+                *map(post["extra"].get, further),
+            ]
             for post in shown
         )
         # Written out first, so that a failure is a sentence and never a file cut short.
         text = TextIOWrapper(TemporaryFile(dir=home()), "utf-8-sig", newline="")  # noqa: SIM115
-        write_csv(text, [*EXPORTED, *(f"p_{name}" for name in categories)], rows)
+        write_csv(text, [*header, *further.values()], rows)
         text.seek(0)
 
         def content() -> Iterator[bytes]:
@@ -124,10 +131,10 @@ class CrisisPage:
     def add(self, visit: Visit) -> Iterator[Data]:
         if desk_of(visit) == DEMO:
             raise UserError("This is the demo: add your own posts under My desk.")
-        upload = Upload(visit.files("files"), home() / "cache" / "uploads")
-        day_first = {"day": True, "month": False}.get(visit.text("dates"))
+        upload = Upload(visit.files("files"), self.desks.uploads)
+        order = {"day": "dmy", "month": "mdy", "year": "ymd"}.get(visit.text("dates"))
         try:
-            self.desks.start(visit, upload=upload, day_first=day_first)
+            self.desks.start(visit, upload=upload, date_order=order)
         except BaseException:
             upload.discard()
             raise
@@ -198,6 +205,7 @@ def _shown(post: Post) -> Data:
     return post.summary() | {
         "informative": label.informative,
         "status": label.status,
+        "feed": post.source,
         "source": label.source if post.label else "",
         "probabilities": {name: round(each, 4) for name, each in label.probabilities.items()},
     }

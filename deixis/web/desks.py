@@ -4,6 +4,7 @@ One of those holds its uploads. The other holds the demo, whose posts must not m
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -13,7 +14,9 @@ from deixis.agents.conversation import Conversation
 from deixis.agents.crisis.agent import CrisisAssistant
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
+from deixis.core.files import home
 from deixis.web.intake import Intake
+from deixis.web.uploads import discard_unused
 from deixis.web.visit import Visit
 
 OWN, SHARED, DEMO = "own", "shared", "demo"
@@ -37,6 +40,12 @@ class Desks:
         self._intakes: dict[str, Intake] = {}
         self._workers = ThreadPoolExecutor(INTAKES_AT_ONCE, "deixis-intake")
         self._lock = Lock()
+        discard_unused(self.uploads)
+
+    @property
+    def uploads(self) -> Path:
+        """Holds uploaded files until their posts are stored."""
+        return home() / "cache" / "uploads"
 
     def agent(self, visit: Visit) -> CrisisAssistant:
         """The assistant of the desk that a request is for, which holds its store and triage."""
@@ -80,6 +89,7 @@ class Desks:
             store.close()
             self._shared.store.drop_private(name)
         conversation.delete()
+        discard_unused(self.uploads)
         self._shared.checkpoints.compact()
 
     def close(self) -> None:

@@ -8,9 +8,10 @@ from deixis.agents.crisis.replies import counted
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
 from deixis.core.post import Post
+from deixis.core.times import Order
 from deixis.graphs.triage import Triage
 from deixis.graphs.triage_many import triage_posts
-from deixis.memory.post_files import PostFile
+from deixis.memory.post_files import ASK_ORDER, PostFile
 from deixis.memory.record import chunks
 from deixis.memory.store import Added, Filter, Store
 from deixis.web.endpoints import Data, sentence
@@ -19,8 +20,6 @@ from deixis.web.uploads import Upload
 UNTRIAGED = Filter(status="")
 BATCH = 64
 MAX_NOTES = 100
-DATE_FLAGS = "pass --day-first or --month-first"
-"""The reader's advice for a date like 01/02/2024. The page has buttons in place of flags."""
 
 
 class _Stopped(Exception):
@@ -35,7 +34,7 @@ class Intake:
     triage: Triage
     executor: Executor
     upload: Upload | None = None
-    day_first: bool | None = None
+    date_order: Order | None = None
     posts: Iterable[Post] = ()
     """Added as well as those of `upload`."""
     stopping: Event = field(default_factory=Event)
@@ -85,7 +84,15 @@ class Intake:
         note = self._note
         for table in self.upload.tables:
             try:
-                yield from PostFile(table, None, self.day_first, note, note, self.upload.locate)
+                yield from PostFile(
+                    table,
+                    None,
+                    self.date_order,
+                    note,
+                    note,
+                    self.upload.locate,
+                    self.upload.name_of(table),
+                )
             except UserError as error:
                 # A dropped folder may hold other tables than posts.
                 if len(self.upload.tables) == 1:
@@ -123,5 +130,6 @@ class Intake:
 
     def _in_own_words(self, message: object) -> str:
         text = self.upload.in_own_words(message) if self.upload else str(message)
-        self.asks_date_order |= DATE_FLAGS in text
-        return text.replace(DATE_FLAGS, "say which it is")
+        # The reader's advice names flags, and the page has buttons for them.
+        self.asks_date_order |= ASK_ORDER in text
+        return text.replace(ASK_ORDER, "say which it is")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from deixis.core.errors import UserError
 from deixis.core.tables import as_text, read_table, write_csv
-from deixis.core.times import AmbiguousDate, parse_time
+from deixis.core.times import AmbiguousDate, orders_in, parse_time
 
 COLUMNS = {"id": ["post_id"], "text": ["message"]}
 LONG = "905952332923338753"
@@ -107,14 +107,13 @@ def test_a_list_in_a_cell(read, cell):
         ("", "t.csv", {}, "is empty"),
         ("a,b\n1,2", "t.csv", {}, "no text column.*a, b"),
         ("text,Text\n1,2", "t.csv", {}, "two columns"),
-        ("text\nCafé".encode("cp1252"), "t.csv", {}, "UTF-8"),
         ("text\na", "t.csv", {"mapping": {"id": "key"}}, 'no column is named "key"'),
         ('{"text": "a"}', "t.jsonl", {"mapping": {"id": "key"}}, 'no column is named "key"'),
         ("text\na", "t.csv", {"mapping": {"txt": "text"}}, 'Did you mean "text"'),
         ("not a zip", "t.xlsx", {}, "Excel"),
         ("[" * 100_000, "t.json", {}, "nested too deeply"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_file_that_cannot_be_read_says_why(read, content, name, options, message):
     with pytest.raises(UserError, match=message):
@@ -141,6 +140,12 @@ def test_written_csv_holds_no_formula_and_reads_back_the_same(read, texts):
         "27 August 2017 16:30 GMT+2",
         "Aug 27, 2017 10:30 EDT",
         "2017/08/27 14:30",
+        "27.08.2017 14.30",
+        "2017年8月27日 14:30",
+        "27 août 2017 14:30",
+        "Aug 27, 2017 · 2:30 PM UTC",
+        "201708271430",
+        "20170827143000",
         1503844200,
         "1503844200000",
         42974.604166667,
@@ -153,7 +158,78 @@ def test_a_time_in_any_spelling(spelling):
 def test_a_doubtful_time_is_never_guessed():
     with pytest.raises(AmbiguousDate):
         parse_time("01/02/2024")
-    assert [parse_time("01/02/2024", first).month for first in (True, False)] == [2, 1]
-    for spelling in ("14:30", "August 2017", "12", "2017-08-27 10:00 IST", "soon", "9" * 30):
+    assert [parse_time("01/02/2024", [order]).month for order in ("dmy", "mdy")] == [2, 1]
+    for spelling in (
+        "14:30",
+        "August 2017",
+        "12",
+        "2017-08-27 10:00 IST",
+        "27 août 2017 10:00 CST",
+        "soon",
+        "########",
+        "9" * 30,
+    ):
         with pytest.raises(UserError):
             parse_time(spelling)
+
+
+@pytest.mark.parametrize(
+    ("column", "orders"),
+    [
+        (["24/03/01", "24/03/25"], {"dmy", "ymd"}),
+        (["24/03/24", "25/03/24"], {"dmy"}),
+        (["01/02/2024", "13/02/2024"], {"dmy"}),
+        (["03/01/24", "03/14/24"], {"mdy"}),
+        (["13/02/2024", "02/13/2024"], set()),
+    ],
+)
+def test_a_column_settles_the_order_of_its_dates_only_where_it_shows_one(column, orders):
+    assert orders_in(column) == orders
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "£79.99"),
+        ("cp1252", "Café flooded \u2013 it\u2019s bad"),
+        ("cp1252", "9 €"),
+        ("cp1251", "Нужна вода и еда для детей"),
+        ("cp932", "水と食料が必要です"),
+        ("utf-16", "Café 🌊"),
+        ("utf-8", "é \x1b$B \x01"),
+    ],
+)
+@pytest.mark.parametrize("rows_before", [0, 40_000])
+def test_text_reads_the_same_in_the_encodings_that_excel_saves(read, encoding, text, rows_before):
+    content = "id,text\r\n" + "1,plain\r\n" * rows_before + f"2,{text}\r\n"
+    assert read(content.encode(encoding))[-1].text("text") == text
+
+
+def test_every_sheet_of_the_table_is_read_and_any_other_is_named(read):
+    sheets = [["id", "text"], [1, "a"]], [["Title"], ["Message", "ID"], ["b", 2]], [["x"], ["y"]]
+    warnings = []
+    rows = read(workbook(*sheets), "t.xlsx", on_warning=warnings.append)
+    assert [(row.sheet, row.id("id"), row.text("text")) for row in rows] == [
+        ("Sheet1", "1", "a"),
+        ("Sheet2", "2", "b"),
+    ]
+    assert ['"Sheet3"' in str(each) for each in warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("value", "form", "text"),
+    [
+        (42, "00000", "00042"),
+        (0.255, "0.0%", "25.5%"),
+        (19.9, "[$£-809]#,##0.00", "£19.90"),
+        (45, '#,##0 "Kč"', "45 Kč"),
+        (1500, "#,##0", "1500"),
+        ("a_x000D_\nb", "General", "a\nb"),
+    ],
+)
+def test_a_cell_reads_as_excel_shows_it(read, value, form, text):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["text"])
+    book.active.cell(2, 1, value).number_format = form
+    book.save(file)
+    assert read(file.getvalue(), "t.xlsx")[0].text("text") == text

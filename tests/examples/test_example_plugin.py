@@ -1,38 +1,14 @@
 """The example package, installed by pip and then used from YAML alone."""
 
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import deixis
-from deixis.core import registry
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "examples" / "plugin"
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", *offline]
-    subprocess.run([*pip, "--target", folder, PACKAGE], check=True)
-    return folder
-
-
-@pytest.fixture
-def installed(site, tmp_path, monkeypatch):
-    folder = shutil.copytree(site, tmp_path / "site")
-    monkeypatch.syspath_prepend(folder)
-    registry.installed.cache_clear()
-    yield folder
-    registry.installed.cache_clear()
-    for name in [name for name in sys.modules if name.startswith("deixis_example")]:
-        del sys.modules[name]
 
 
 @pytest.fixture
@@ -82,8 +58,13 @@ def test_a_broken_plugin_is_named_and_harms_no_other(installed, cli, ask):
     assert "deixis-example is broken" in refused.stderr
 
 
-def test_the_tutorial_shows_the_whole_package():
+@pytest.mark.parametrize("package", ["plugin", "museum"])
+def test_the_tutorial_shows_the_whole_package(package):
     tutorial = (ROOT / "docs" / "plugins.md").read_text()
-    files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".toml", ".yaml")]
+    files = [
+        path
+        for path in (ROOT / "examples" / package).rglob("*")
+        if path.suffix in (".py", ".toml", ".yaml")
+    ]
     missing = [path.name for path in files if path.read_text() not in tutorial]
     assert missing == ["__init__.py"]

@@ -18,7 +18,7 @@ def test_a_later_date_settles_the_order_of_day_and_month(tmp_path):
     assert first.time == datetime(2024, 2, 1, 21, 30, tzinfo=UTC)
     with pytest.raises(UserError, match=r"line 2.*--day-first"):
         PostFile(written(tmp_path, rows), on_error=print).read()
-    assert PostFile(written(tmp_path, rows), day_first=False).read()[0].time.month == 1
+    assert PostFile(written(tmp_path, rows), date_order="mdy").read()[0].time.month == 1
 
 
 def test_rows_of_one_id_are_one_post_with_all_its_pictures(tmp_path):
@@ -53,3 +53,17 @@ def test_the_crisismmd_layout_is_joined_with_its_authors(data):
     [split] = (data / "crisismmd").glob("*/*humanitarian*test.tsv")
     posts = PostFile(split).read()
     assert len(posts) == sum(bool(post.images and post.author) for post in posts) == 669
+
+
+def test_a_two_digit_year_that_could_come_first_is_asked_about(tmp_path):
+    path = written(tmp_path, "time,text\n24/03/01 09:00,a\n24/03/25 09:00,b\n")
+    with pytest.raises(UserError, match=r"24 March 2001 or 1 March 2024.*--year-first"):
+        PostFile(path).read()
+    assert [post.time.day for post in PostFile(path, date_order="ymd")] == [1, 25]
+
+
+def test_a_post_outlives_a_time_that_cannot_be_read(tmp_path):
+    warnings = []
+    (post,) = PostFile(written(tmp_path, "time,text\nyesterday,help"), on_warning=warnings.append)
+    assert (post.time, post.extra) == (None, {"time as written": "yesterday"})
+    assert "line 2" in str(warnings[0])

@@ -1,11 +1,16 @@
 """What only the store in a folder has to survive, and the store with real embedders."""
 
+import os
 import shutil
+import socket
 from contextlib import closing
 
 import pytest
+from chromadb import Collection
+from chromadb.errors import InternalError
 from PIL import Image
 
+from deixis.core.errors import RunError
 from deixis.core.post import Post
 from deixis.memory.index import WRITING
 from deixis.memory.sql import SqlStore
@@ -67,3 +72,33 @@ def test_a_dropped_private_store_starts_empty_under_the_same_name(store):
             assert [hit.post.text for hit in private.search("roof")] == [text]
         store.drop_private("abc")
     store.drop_private("abc")
+
+
+@pytest.mark.parametrize("name", ["data_level0.bin", "link_lists.bin", "header.bin", "length.bin"])
+def test_a_cut_off_index_file_changes_no_result(store, home, name):
+    store.add(Post(id=f"n{n}", text=f"report {n} of {n * 7 % 31} roofs") for n in range(1500))
+    queries = [f"report {n} of {n * 7 % 31} roofs" for n in range(900, 1000, 10)]
+    store.close()
+    (file,) = home.glob(f"posts/chroma-index/*/{name}")
+    assert file.stat().st_size
+    os.truncate(file, file.stat().st_size // 2)
+    assert [store.search(query)[0].post.text for query in queries] == queries
+
+
+def test_an_index_that_cannot_be_written_is_one_sentence_and_loses_no_post(store, monkeypatch):
+    def full(*_, **__):
+        raise InternalError("database or disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Collection, "upsert", full)
+        with pytest.raises(RunError, match="disk is full"):
+            store.add([Post(id="3", text="roof gone")])
+    assert store.search("roof")[0].post.id == "3"
+
+
+def test_a_stalled_chroma_server_is_given_up_on():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        store = SqlStore(text_embedder=HashedEmbedder(), chroma=url, timeout=0.3)
+        with pytest.raises(RunError, match=r"Chroma server.*timed out"):
+            store.add([Post(text="need water")])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import save_file
 
 import deixis
 from deixis.core.choice import Scores
@@ -53,6 +54,6 @@ def test_the_shipped_fit_is_for_the_default_model_alone(small_model, variant):
 
 
 def test_a_fit_from_a_newer_release_is_refused(tmp_path):
-    (tmp_path / "conformal.json").write_text('{"format": 2}')
+    save_file({}, tmp_path / "conformal.safetensors", {"head": '{"format": 99}'})
     with pytest.raises(SetupError, match="newer deixis"):
         deixis.load("conformal", eliminator={"fit": tmp_path})

@@ -134,7 +134,7 @@ def test_a_newer_or_missing_head_is_refused(tmp_path, monkeypatch):
     with pytest.raises(SetupError, match="holds no triage head"):
         deixis.load("triage", classifier={"head": tmp_path})
     with monkeypatch.context() as patch:
-        patch.setattr(heads, "HEAD_FORMAT", heads.HEAD_FORMAT + 1)
+        patch.setattr(heads.HEAD, "migrations", [*heads.HEAD.migrations, None])
         TriageHead.load(SHIPPED).save(tmp_path)
     with pytest.raises(SetupError, match="newer deixis"):
         deixis.load("triage", classifier={"head": tmp_path})

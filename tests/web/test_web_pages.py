@@ -2,7 +2,9 @@
 
 import csv
 import io
+import mimetypes
 import time
+from io import BytesIO
 
 import pytest
 from hypothesis import given
@@ -231,3 +233,32 @@ def test_a_model_that_refuses_gives_a_sentence():
     with serving(light_parts(model={"use": "scripted", "fails": "refused"})) as url:
         said = Visitor(url).error("ask/question", question="Which?", options="cat\r\ndog")
     assert said.startswith("There is no answer (refused).")
+
+
+def test_scripts_have_their_type_whatever_the_system_says(monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    with serving() as url, Visitor(url) as visitor:
+        assert visitor.get("/static/shop.js").headers["content-type"].startswith("text/javascript")
+
+
+def test_an_upload_that_a_restart_cut_off_is_deleted_and_one_being_read_is_not(home):
+    def leave_behind():
+        (home / "cache/uploads/tmp1").mkdir(parents=True)
+        (home / "cache/uploads/tmp1/0.csv").write_text(POSTS)
+
+    leave_behind()
+    in_use = Upload([UploadFile(BytesIO(b"text"), filename="a.csv")], home / "cache/uploads")
+    with serving() as url, Visitor(url) as visitor:
+        assert list(home.rglob("*.csv")) == in_use.tables
+        leave_behind()
+        visitor.act("crisis/clear")
+        assert list(home.rglob("*.csv")) == in_use.tables
+    in_use.discard()
+
+
+def test_the_desk_shows_and_exports_a_posts_further_columns():
+    with serving() as url, Visitor(url) as visitor:
+        (post,) = visitor.add_posts({"day 1/sms.csv": "text,phone\nBridge down,555-0101"})["posts"]
+        assert (post["feed"], post["extra"]) == ("sms.csv", {"phone": "555-0101"})
+        assert visitor.get("/api/crisis/export").text.endswith('"sms.csv","555-0101"\n')

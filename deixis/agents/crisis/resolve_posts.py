@@ -15,7 +15,6 @@ from deixis.tools.scoring import Scorer
 class ResolvePosts(Graph):
     """Score the posts under discussion against a phrase, and keep those that fit."""
 
-    # Not named as the top-level keys are, which a config sets for scenes and for triage.
     posts: Scorer = part(Scorer, "posts")
     cutoff: Eliminator = part(Eliminator, "threshold")
 

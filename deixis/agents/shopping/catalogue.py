@@ -112,9 +112,10 @@ def typed(cells: Mapping[str, Any], mark: str = "") -> dict[str, Any]:
     values: dict[str, Any] = dict(attributes)
     if "price" in cells:
         given = attributes.get("currency", "")
-        if currency := money.currency_in(attributes["price"]) or money.currency_in(given) or given:
-            values["currency"] = currency
         price = money.amount_in(cells["price"], mark)
+        own = "" if price is None else money.currency_in(attributes["price"])
+        if currency := own or money.currency_in(given) or given:
+            values["currency"] = currency
         if price is not None and not 0 <= price < math.inf:
             raise ValueError(f'the price "{attributes["price"]}" is not zero or more')
         values["price"] = attributes["price"] if price is None else price

@@ -6,29 +6,36 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-_CODES = (
-    "USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|KRW|SGD|HKD|TRY|kr|zł"
-)
-_CURRENCY = re.compile(rf"[A-Z]{{0,2}}\$|[€£¥₹₩₺₽]|(?<![^\W\d_])(?i:{_CODES})(?![^\W\d_])")
+from price_parser import Price
+from price_parser.parser import CURRENCY_CODES
+
+from deixis.language.tokens import words
+
 _SYMBOLS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹"}
+_PUNCTUATION = re.compile(r"[\d\s.,'\u2019+()\u2212-]")
 
 
 def currency_in(text: str) -> str:
-    """The currency that a cell or a column's name gives, or nothing."""
-    found = _CURRENCY.search(text)
-    return _SYMBOLS.get(found[0].upper(), found[0].upper()) if found else ""
+    """The currency that a price, a cell or a column's name gives, or nothing."""
+    codes = [word.upper() for word in words(re.sub(r"\d", " ", text))]
+    found = next((code for code in codes if code in CURRENCY_CODES), None)
+    found = found or Price.fromstring(text).currency or ""
+    return _SYMBOLS.get(found, found)
 
 
-def _digits(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text)
-    bare = re.sub(r"[\s'\u2019]|[.,]-+$", "", _CURRENCY.sub("", text)).lstrip("+")
-    bare = re.sub(r"^\((.*)\)$|^\u2212(.*)$|^(.*\d)-$", r"-\1\2\3", bare)
-    return bare if re.fullmatch(r"-?[\d.,]{0,24}\d\.?", bare, re.ASCII) else ""
+def _number_in(cell: str) -> str:
+    """The figures of a cell that holds one price and nothing else, as against "2 for 10"."""
+    text = unicodedata.normalize("NFKC", cell).replace("\u2019", "'")
+    price = Price.fromstring(text)
+    number = price.amount_text or ""
+    only_one = re.sub(r"\D", "", number) == re.sub(r"\D", "", text)
+    rest = _PUNCTUATION.sub("", text.replace(price.currency or "", "", 1))
+    return number if only_one and (not rest or rest.upper() in CURRENCY_CODES) else ""
 
 
 def decimal_mark(cells: Iterable[Any]) -> str:
     """The mark that a column's own cells show it to use, or nothing if they leave that open."""
-    texts = [_digits(cell) for cell in cells if isinstance(cell, str)]
+    texts = [_number_in(cell) for cell in cells if isinstance(cell, str)]
     marks = {found[1] for text in texts if (found := re.search(r"([.,])(\d\d?|\d{4,})$", text))}
     return marks.pop() if len(marks) == 1 else ""
 
@@ -37,16 +44,18 @@ def amount_in(cell: Any, mark: str = "") -> float | None:
     """The number in "$1,299.50" or "19,99 €". None if it holds none, as "on request" does."""
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return float(cell)
-    text = _digits(str(cell))
-    if not text:
+    if not (number := _number_in(str(cell))):
         return float(cell) if re.fullmatch(r"\d(\.\d+)?[eE][+-]?\d\d?", str(cell)) else None
-    grouped = re.fullmatch(r"-?[1-9]\d{0,2}(?:,\d\d)*([.,])\d{3}(\1\d{3})*", text)
-    if grouped and (grouped[2] or grouped[1] != mark):
-        if grouped[1] == "." and not (mark or grouped[2]):
+    # The library takes any mark before three last digits for a thousands separator.
+    decimal = None
+    if last := re.fullmatch(r"(\d*)([.,])\d{3}", number):
+        if last[2] == mark or not re.fullmatch(r"[1-9]\d{0,2}", last[1]):
+            decimal = last[2]
+        elif last[2] == "." and not mark:
             raise ValueError(f'"{cell}" could be whole or decimal: write it with two decimals')
-        return float(text.replace(grouped[1], "").replace(",", ""))
-    whole, fraction = re.fullmatch(r"(.*?)(?:[.,](\d*))?", text).groups("")  # type: ignore[union-attr]
-    return float(f"{re.sub('[.,]', '', whole)}.{fraction}0")
+    amount = Price.fromstring(number, decimal_separator=decimal).amount_float
+    negative = re.search(r"^\D*[-\u2212(]\D*\d|\d-$", str(cell).strip())
+    return -amount if amount and negative else amount
 
 
 def exactly(amount: float) -> Decimal:

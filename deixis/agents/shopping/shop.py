@@ -1,81 +1,49 @@
 """What a shopping conversation is about: the items, their stock and sizes, and the cart."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from deixis.agents.scene_files import View
 from deixis.agents.shopping.cart import Cart, Line
 from deixis.core.picture import Picture
 from deixis.core.reference import Id, Referent, SceneReference
-from deixis.core.scene import Scene, SceneObject
-from deixis.language.english import listed
-from deixis.language.vocabulary import Vocabulary
+from deixis.core.scene import Scene
 from deixis.tools.referring.scorer import WordScorer
-
-
-@dataclass(frozen=True)
-class Stock:
-    """The part of a shop that no turn changes, which conversations share."""
-
-    scene: Scene
-    """Every item and every other object. One that is not in view has no box."""
-    earlier: tuple[Scene, ...] = ()
-    load_picture: Callable[[], Picture | None] = field(default=lambda: None, repr=False)
-
-    @cached_property
-    def objects(self) -> dict[Id, SceneObject]:
-        return {each.id: each for scene in (*self.earlier, self.scene) for each in scene.objects}
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.objects.values())
-
-    @cached_property
-    def attributes(self) -> set[str]:
-        """The names of all that the catalogue gives for any item."""
-        return {name for each in self.objects.values() for name in each.attributes}
 
 
 @dataclass(frozen=True)
 class Shop:
     """What the shopping assistant's tools get as `Call.context`."""
 
-    stock: Stock
+    view: View
     cart: Cart
     """As it stood when the tool was called. To change it, use `Cart(call.memory)`."""
     is_demo: bool = False
 
     @property
     def scene(self) -> Scene:
-        return self.stock.scene
+        return self.view.scene
 
     @property
     def picture(self) -> Picture | None:
-        return self.stock.load_picture()
+        return self.view.picture
 
     @property
     def has_catalogue(self) -> bool:
-        return bool(self.stock.attributes)
+        return bool(self.view.attributes)
 
     def referents(self, ids: Sequence[Id]) -> list[Referent]:
-        in_view = {each.id for each in self.scene.objects}
-        found = []
-        for id_ in ids:
-            if each := self.stock.objects.get(id_):
-                looks = {"kind": each.kind, "colour": listed(each.colours)}
-                attributes = {key: value for key, value in looks.items() if value} | each.attributes
-                box = each.box if id_ in in_view else None
-                found.append(
-                    Referent(id=id_, description=each.description, box=box, attributes=attributes)
-                )
-            elif line := next((line for line in self.cart.lines if line.id == id_), None):
-                found.append(Referent(id=id_, description=line.description))
-        return found
+        """An item that has left the catalogue can still be meant while it is in the cart."""
+        known = {
+            line.id: Referent(id=line.id, description=line.description) for line in self.cart.lines
+        }
+        known |= {each.id: each for each in self.view.referents(ids)}
+        return [known[id_] for id_ in ids if id_ in known]
 
     def is_listed(self, item: Referent) -> bool:
         """Whether it is in the catalogue, as against merely in the picture."""
-        known = self.stock.objects.get(item.id)
+        known = self.view.objects.get(item.id)
         return bool(known and known.attributes)
 
     def items(self) -> list[Referent]:

@@ -1,24 +1,18 @@
 """Turning a photo, a scene file and a catalogue into a shop that is saved with its conversation."""
 
-import threading
-from collections.abc import Callable
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from cachetools import LRUCache, cached
-
+from deixis.agents.scene_files import SceneFiles
 from deixis.agents.shopping.cart import Cart
 from deixis.agents.shopping.catalogue import read_catalogue, typed, usual_names
 from deixis.agents.shopping.catalogue_matching import place
-from deixis.agents.shopping.shop import Shop, Stock
-from deixis.core.errors import RunError, UserError
-from deixis.core.fingerprint import fingerprint
+from deixis.agents.shopping.shop import Shop
+from deixis.core.errors import UserError
 from deixis.core.picture import Picture, PictureSource
 from deixis.core.scene import Scene, SceneObject, arranged
 from deixis.language.english import listed
-from deixis.memory.checkpoints import Checkpoints
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools import simmc
 from deixis.tools.describers.base import Describer
@@ -27,43 +21,18 @@ DEMO = Path(__file__).parents[2] / "demo" / "shop"
 MAX_SCENES = 4
 """The current scene, and the earlier ones whose objects can still be meant."""
 
-_recent: LRUCache[Any, Any] = LRUCache(64)
-_pictures: LRUCache[Any, Any] = LRUCache(2**28, getsizeof=lambda each: each.size[0] * each.size[1])
-_lock = threading.Lock()
 
-
-def shop_of(memory: dict[str, Any], files: Checkpoints) -> Shop:
+def shop_of(memory: dict[str, Any], files: SceneFiles) -> Shop:
     """The shop that a conversation's memory names."""
     if "scenes" not in memory:
         raise UserError("This conversation has no shop: open one with a photo or a catalogue.")
-    return Shop(
-        _stock(files, tuple(memory["scenes"]), memory["picture"]), Cart(memory), memory["demo"]
-    )
-
-
-@cached(_recent, key=lambda files, *keys: (id(files), *keys), lock=_lock)
-def _stock(files: Checkpoints, scenes: tuple[str, ...], picture: str | None) -> Stock:
-    *earlier, scene = (Scene.model_validate_json(_fetched(files, key)) for key in scenes)
-    return Stock(
-        scene, tuple(earlier), partial(_picture, files, picture) if picture else lambda: None
-    )
-
-
-@cached(_pictures, key=lambda files, key: key, lock=_lock)
-def _picture(files: Checkpoints, key: str) -> Picture:
-    return Picture.open(_fetched(files, key))
-
-
-def _fetched(files: Checkpoints, key: str) -> bytes:
-    if (content := files.fetch(key)) is None:
-        raise RunError("This conversation's picture or catalogue is gone: start a new one.")
-    return content
+    return Shop(files.view(memory["scenes"], memory["picture"]), Cart(memory), memory["demo"])
 
 
 def open_shop(
     memory: dict[str, Any],
-    keep: Callable[[str, Callable[[], bytes]], None],
-    files: Checkpoints,
+    thread: str,
+    files: SceneFiles,
     describer: Describer | None,
     embedder: SiglipEmbedder | None,
     image: "PictureSource | None" = None,
@@ -83,18 +52,14 @@ def open_shop(
         scene = read_scene(Path(scene))
     picture = None if image is None else Picture.open(image)
     if picture is None and scene is None and before.get("view"):
-        picture = _picture(files, before["picture"]) if before["picture"] else None
-        scene = Scene.model_validate_json(_fetched(files, before["view"]))
+        picture = files.picture(before["picture"]) if before["picture"] else None
+        scene = files.scene(before["view"])
     if picture and scene is None:
         if describer is None:
             raise UserError("A photo needs a describer, and the config sets it to null.")
         scene = describer.describe(picture)
 
-    def saved(value: Scene) -> str:
-        content = value.model_dump_json().encode()
-        keep(key := fingerprint(content), lambda: content)
-        return key
-
+    saved = partial(files.keep_scene, thread)
     view = None if scene is None else saved(scene)
     listing = before.get("catalogue") if items is None else saved(Scene(objects=items))
     now = {"picture": picture and picture.digest, "view": view, "catalogue": listing}
@@ -103,7 +68,7 @@ def open_shop(
     if items is None and listing:
         # Its boxes were drawn on the picture that it came with.
         stale = {"box": None} if before["picture"] else {}
-        kept = Scene.model_validate_json(_fetched(files, listing)).objects
+        kept = files.scene(listing).objects
         items = [item.model_copy(update=stale) for item in kept]
     objects = scene.objects if scene else []
     if items:
@@ -113,7 +78,7 @@ def open_shop(
         objects = _apart_from(shop_of(memory, files), objects, f"{memory['visits'] + 1}-")
     size = picture.size if picture else scene.size if scene else None
     if picture:
-        keep(picture.digest, partial(_lossless, picture))
+        files.keep_picture(thread, picture)
     whole = saved(Scene(objects=arranged(objects), size=size, picture=picture and picture.digest))
     memory.update(now, scenes=[*earlier, whole], demo=demo, visits=memory.get("visits", 0) + 1)
     if leaves_demo:
@@ -154,7 +119,7 @@ def _apart_from(before: Shop, objects: list[SceneObject], prefix: str) -> list[S
     def identity(each: SceneObject) -> Any:
         return each.attributes.get("name") or each.attributes.get("prefab_path") or each
 
-    taken = {id_: identity(each) for id_, each in before.stock.objects.items()}
+    taken = {id_: identity(each) for id_, each in before.view.objects.items()}
     return [
         each
         if taken.get(each.id, identity(each)) == identity(each)
@@ -169,9 +134,3 @@ def _reprice(cart: Cart, objects: list[SceneObject]) -> None:
         if isinstance(price := now.get(line.id, {}).get("price"), float):
             line.price, line.currency = price, now[line.id].get("currency", "")
     cart.lines = lines
-
-
-def _lossless(picture: Picture) -> bytes:
-    file = BytesIO()
-    picture.image.save(file, "PNG", compress_level=1)
-    return file.getvalue()

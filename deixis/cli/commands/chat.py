@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from deixis.configs.command_line import Options, common_options
+from deixis.configs.command_line import Options, common_options, pairs_like
 from deixis.core.errors import SetupError, UserError
 from deixis.core.text import printable
 
@@ -30,7 +30,15 @@ GOODBYES = frozenset({"quit", "exit", "/quit", "/exit"})
 @click.argument("photo", type=FILE, required=False)
 @click.option("--scene", type=FILE, help="A SIMMC scene file, or what `describe --json` printed.")
 @click.option("--catalogue", "--catalog", type=FILE, help="A CSV or JSON file of items.")
-@click.option("--agent", metavar="NAME", help="shopping (the default) or crisis.")
+@click.option("--agent", metavar="NAME", help="shopping (the default), crisis, or a plugin's.")
+@click.option(
+    "--source",
+    "sources",
+    metavar="NAME=FILE",
+    multiple=True,
+    callback=pairs_like("collection=works.csv"),
+    help="Any other file that the assistant takes. Its greeting or its docs name them.",
+)
 @click.option("--thread", metavar="ID", help="Save the conversation under this name, or resume it.")
 @click.option("--delete", is_flag=True, help="Remove the conversation that --thread names.")
 @common_options
@@ -40,6 +48,7 @@ def command(
     scene: Path | None,
     catalogue: Path | None,
     agent: str | None,
+    sources: dict[str, str],
     thread: str | None,
     delete: bool,
 ) -> None:
@@ -56,7 +65,11 @@ def command(
         assistant.checkpoints.compact()
         options.emit({"deleted": thread}, f'Deleted the conversation "{thread}".')
         return
-    conversation = Conversation(assistant, thread, image=photo, scene=scene, catalogue=catalogue)
+    pictures = [name for name, each in assistant.sources.items() if each.kind == "picture"]
+    as_picture = [*pictures, "image"][0]
+    files: dict[str, Any] = {as_picture: photo, "scene": scene, "catalogue": catalogue}
+    files |= {name: Path(file).expanduser() for name, file in sources.items()}
+    conversation = Conversation(assistant, thread, **files)
     if not options.json:
         last = conversation.last
         click.echo(printable(last.reply if last else conversation.greeting), err=True)
@@ -65,7 +78,7 @@ def command(
     for line in _lines():
         try:
             message, picture = dropped_picture(line)
-            reply = conversation.send(message, image=picture)
+            reply = conversation.send(message, **{as_picture: picture})
         except SetupError:
             raise
         except UserError as error:

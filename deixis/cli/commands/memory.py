@@ -41,7 +41,7 @@ def _executor(config: "Config") -> Any:
 def _triage(config: "Config") -> Any:
     from deixis.graphs.triage import Triage
 
-    return config.part("triage", Triage, "triage")
+    return config.part("graph", Triage, "triage")
 
 
 def _label(store: "Store", where: "Filter", graph: Any, executor: Any) -> int:
@@ -72,34 +72,29 @@ def _line(post: "Post", repeats: int = 0) -> str:
 @click.option("--event", default="", help="The event of the posts that name none.")
 @post_file_options
 @common_options
-def add(
-    options: Options,
-    posts: tuple[Path, ...],
-    event: str,
-    mapping: dict[str, str],
-    day_first: bool | None,
-) -> None:
+def add(options: Options, posts: tuple[Path, ...], event: str, **reading: Any) -> None:
     """Import CSV, TSV, JSONL, JSON or Excel files, or a CrisisMMD folder.
 
     Bad rows are reported by line, and the good ones are kept. Importing twice adds nothing.
-    Where each file numbers its posts from 1, pass `--column id=` to make ids from their content.
     """
     from dataclasses import replace
 
     from deixis.core.progress import progress
+    from deixis.core.tables import LeftOut
     from deixis.memory.post_files import PostFile
 
     with options.configure() as config:
         store, executor = _store(config), _executor(config)
-    counts = {"skipped": 0, "missing_pictures": 0}
+    counts = dict.fromkeys(["skipped", "missing_pictures", "missing_times", "missing_sheets"], 0)
 
     def skip(error: UserError) -> None:
         counts["skipped"] += 1
         _note(error)
 
     def warn(error: UserError) -> None:
-        counts["missing_pictures"] += 1
-        if counts["missing_pictures"] <= SHOWN_WARNINGS:
+        key = f"missing_{error.what if isinstance(error, LeftOut) else 'pictures'}"
+        counts[key] += 1
+        if counts[key] <= SHOWN_WARNINGS:
             _note(error)
 
     def acknowledge(total: "Added") -> None:
@@ -108,7 +103,7 @@ def add(
             while errors:
                 report(errors.pop(0))
 
-    files = [PostFile(path, mapping, day_first, skip, warn) for path in posts]
+    files = [PostFile(path, on_error=skip, on_warning=warn, **reading) for path in posts]
     for hint in filter(None, (file.unread() for file in files)):
         _note(hint)
     read = (post for file in files for post in file)
@@ -116,7 +111,8 @@ def add(
         named = (replace(post, event=event) if event and not post.event else post for post in read)
         total = store.add(named, executor, acknowledge)
     report = {"added": total.added, "known": total.known, **counts}
-    words = ("Posts added", "Already in the store", "Rows skipped", "Pictures left out")
+    words = ["Posts added", "Already in the store", "Rows skipped", "Pictures left out"]
+    words += ["Posts kept without their time", "Sheets not read"]
     said = [f"{word}: {n:,}." for word, n in zip(words, report.values(), strict=True) if n]
     options.emit(report, " ".join(said) or "The file has no posts.")
     if counts["skipped"] and not total.added + total.known:
@@ -184,12 +180,17 @@ def history(options: Options, author: str, before: datetime | None, limit: int |
 @common_options
 def forget(options: Options, author: str) -> None:
     """Erase an author's posts, and retweets of them, from the store, caches and conversations."""
+    from deixis.memory.store import Forgotten
+
     with options.configure() as config:
         store = _store(config)
-    count = len(store.forget(author))
-    said = f"Posts erased: {count:,}." if count else f'The store has no post by "{author}".'
-    options.emit({"forgotten": count}, said)
-    if count and getattr(store, "chroma", None):
+    erased = store.forget(author)
+    erased = erased if isinstance(erased, Forgotten) else Forgotten(erased)
+    counts = {"forgotten": len(erased), **vars(erased)}
+    words = ("Posts erased", "Pasted posts erased", "Turns erased", "Conversations changed")
+    said = [f"{word}: {n:,}." for word, n in zip(words, counts.values(), strict=True) if n]
+    options.emit(counts, " ".join(said) or f'There is no author "{author}": nothing was erased.')
+    if erased and getattr(store, "chroma", None):
         _note(
             "A Chroma server leaves deleted vectors on its disk: stop it, empty its folder and "
             "start it again. The index rebuilds itself."

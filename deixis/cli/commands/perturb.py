@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from deixis.configs.command_line import Options, common_options
+from deixis.core.errors import RunError
 from deixis.evals.options import data_options
 from deixis.evals.robustness.commands import check_export, perturb_options
 
@@ -34,8 +35,7 @@ def command(
 
     check_export(export, data)
     with options.configure() as config:
-        key = "graph" if config.chosen("graph") == "perturb" else "perturb"
-        graph = config.part(key, Perturb, "perturb")
+        graph = config.part("graph", Perturb, "perturb")
         executor = config.part("executor", Executor, "local")
     examples = read_examples(data, task, split or ("train" if export and data.is_dir() else "test"))
     experiment = RobustnessExperiment(
@@ -49,3 +49,5 @@ def command(
         result["exported"] = sets.export(export, sample, made)
         lines.append(f"Training data: {export} ({result['exported']:,} rows)")
     options.emit(result, "\n".join(lines))
+    if not any(variant.text for variant in made):
+        raise RunError(f"No perturbation could be written: {saved} has the reasons.")

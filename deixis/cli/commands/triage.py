@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,8 @@ import click
 
 from deixis.cli.post_options import post_file_options
 from deixis.configs.command_line import Options, common_options
+from deixis.core.errors import RunError, UserError
 from deixis.core.text import printable
-from deixis.evals.triage.commands import triage_of
 
 COLUMNS = ["id", "author", "time", "text", "category", "informative", "status", "detail"]
 
@@ -25,23 +26,16 @@ COLUMNS = ["id", "author", "time", "text", "category", "informative", "status", 
 @click.option("--save", is_flag=True, help="Keep the posts and their labels in the store.")
 @post_file_options
 @common_options
-def command(
-    options: Options,
-    posts: Path,
-    table: Path | None,
-    save: bool,
-    mapping: dict[str, str],
-    day_first: bool | None,
-) -> None:
+def command(options: Options, posts: Path, table: Path | None, save: bool, **reading: Any) -> None:
     """Say of each post whether it is informative and what kind of aid it concerns.
 
     POSTS is a CSV, TSV, JSONL or Excel file, or a CrisisMMD folder. --model selects the zero-shot
     classifier on that model.
     """
-    from deixis.core.errors import RunError, UserError
+    from deixis.core.post import extra_columns
     from deixis.core.progress import progress
     from deixis.core.tables import write_csv
-    from deixis.graphs.triage_many import triage_posts
+    from deixis.graphs.triage_many import triage_of, triage_posts
     from deixis.memory.post_files import PostFile
 
     if table and table.exists() and table.samefile(posts):
@@ -50,12 +44,14 @@ def command(
     store = graph.store if save else None
     if save and not store:
         raise UserError("--save needs a store, but the config has none.")
-    read = PostFile(posts, mapping, day_first, on_error=_warn, on_warning=_warn).read()
+    read = PostFile(posts, on_error=_warn, on_warning=_warn, **reading).read()
     if not read:
         raise UserError(f"{posts} has no post that can be read.")
     rejected = store.add(read, executor).problems if store else []
     for problem in rejected:
         _warn(problem)
+    header = [*COLUMNS, *(f"p_{name}" for name in graph.classifier.categories)]
+    further = extra_columns(read, header)
     labelled = 0
 
     def results() -> Iterator[list[Any]]:
@@ -63,8 +59,8 @@ def command(
         for post, outcome in progress(triage_posts(graph, read, executor), "triage", len(read)):
             label = outcome.label
             labelled += label is not None
-            if store and label and _is_stored(store, post):
-                store.label({post.id: label})
+            if store and label and (stored := _stored_id(store, post)):
+                store.label({stored: label})
             if outcome.detail:
                 _warn(f"Post {post.id}: {outcome.detail}")
             result = {
@@ -79,7 +75,8 @@ def command(
             options.emit(result, _line(result, post.text))
             cells = {**post.summary(), "detail": "", **result}
             chances = (result["probabilities"].get(name) for name in graph.classifier.categories)
-            yield [*(cells[name] for name in COLUMNS), *(p and round(p, 4) for p in chances)]
+            own = [*(cells[name] for name in COLUMNS), *(p and round(p, 4) for p in chances)]
+            yield [*own, *map(post.extra.get, further)]
 
     rows = results()
     # An earlier table is replaced only once there is a result to put in it.
@@ -87,7 +84,7 @@ def command(
     if table:
         table.parent.mkdir(parents=True, exist_ok=True)
         with table.open("w", newline="", encoding="utf-8-sig") as file:
-            write_csv(file, [*COLUMNS, *(f"p_{c}" for c in graph.classifier.categories)], rows)
+            write_csv(file, [*header, *further.values()], rows)
     else:
         for _ in rows:
             pass
@@ -95,17 +92,21 @@ def command(
         raise RunError("No post could be triaged.")
 
 
-def _is_stored(store: Any, post: Any) -> bool:
-    """False if the store holds a different post under this id."""
-    from deixis.memory.post_files import same_post
+def _stored_id(store: Any, post: Any) -> str | None:
+    """None if the store has refused the post for its id."""
+    from deixis.memory.post_ids import spare_id, under_own_id
 
-    return any(same_post(post, stored) for stored in store.get([post.id]))
+    known = {each.id: each for each in store.get([post.id, spare_id(post)])}
+    with suppress(UserError):
+        return under_own_id(post, known).id
+    return None
 
 
 def _line(result: dict[str, Any], text: str) -> str:
     category = result["category"]
     answer = f"{category} {result['probabilities'][category]:.2f}" if category else "-"
-    return "\t".join([result["id"], result["status"], answer, " ".join(text.split())[:80]])
+    cells = [result["id"], result["status"], answer, text]
+    return "\t".join(" ".join(cell.split())[: 80 if cell is text else None] for cell in cells)
 
 
 def _warn(problem: object) -> None:

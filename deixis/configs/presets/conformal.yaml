@@ -1,3 +1,3 @@
 # Process of elimination that keeps the right option with a stated probability.
 extends: poe
-eliminator: conformal
+choose: {eliminator: conformal}

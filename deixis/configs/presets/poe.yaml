@@ -1,4 +1,5 @@
 # Process of elimination: score the letters, drop the lowest, mask it, predict again.
-scorer: {use: mcp, debias: none}
-eliminator: lowest
-repredictor: mask
+choose:
+  scorer: {use: mcp, debias: none}
+  eliminator: lowest
+  repredictor: mask

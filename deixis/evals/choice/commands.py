@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from deixis.configs.command_line import Command, Options, common_options
-from deixis.evals.options import data_options, emit_metrics, eval_options
+from deixis.evals.options import data_options, emit_metrics, eval_options, need_answers
 
 if TYPE_CHECKING:
     from deixis.evals.choice.experiment import ChoiceExperiment
@@ -71,6 +71,7 @@ def eval_choice(
     rows = [{name: shown(value) for name, value in row.items()} for row in summary_rows(metrics)]
     table = tabulate(rows, headers="keys", tablefmt="github", disable_numparse=True)
     options.emit(metrics, f"{table}\nReport: {out / 'report.html'}")
+    need_answers({name: cell["failure_rate"] for name, cell in metrics["cells"].items()}, out)
 
 
 @click.command()
@@ -89,7 +90,8 @@ def train_choice(
     **grid: Any,
 ) -> None:
     """Fit conformal elimination for a model and its scorers, on held-out questions."""
-    from deixis.tools.elimination.conformal import FILE_NAME
+    from deixis.models.heads import head_file
+    from deixis.tools.elimination.conformal import KIND
 
     calibration = experiment_of(options, data, out, seed, grid).train(split, limit)
     counts = {source: len(truth) for source, truth in calibration.truth_probabilities.items()}
@@ -99,7 +101,7 @@ def train_choice(
             "trained": "conformal",
             "data": calibration.data,
             "n": counts,
-            "file": str(out / FILE_NAME),
+            "file": str(head_file(out, KIND)),
         },
         "\n".join([*lines, f"Use it with --set eliminator.fit={out}"]),
     )

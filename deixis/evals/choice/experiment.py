@@ -50,7 +50,7 @@ class ChoiceExperiment:
                 graph, lambda model: shared.setdefault(fingerprint(model), model)
             )
             # The default is measured as it ships; a conformal step that was asked for is fitted.
-            asked = "eliminator" in config.values
+            asked = config.gives("choose", "eliminator")
             if asked and isinstance(graph.eliminator, Conformal) and not graph.eliminator.fit:
                 self.to_fit.append(cell.name)
 

@@ -68,11 +68,11 @@ def evaluate(
 
 def _unseen(describer: Describer, gallery: Gallery, by: str) -> Gallery:
     """A fine-tuned network cannot be refitted here, so what it was trained on is left out."""
-    if not (isinstance(describer, Detectron2Describer) and describer.training):
+    if not (isinstance(describer, Detectron2Describer) and describer.trained):
         return gallery
     if by == "prefab":
         raise UserError("A fine-tuned detector can be measured by source image only: drop --split.")
-    seen = set(describer.training.images)
+    seen = set(describer.trained.seen_images)
     crops = [crop for crop in gallery.crops if group_of(crop.image) not in seen]
     scenes = {name: each for name, each in gallery.scenes.items() if group_of(name) not in seen}
     if not (crops or scenes):

@@ -1,7 +1,7 @@
 """Training either describer on SIMMC."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -89,11 +89,9 @@ def train_detectron2(
     head = _head("detectron2", progress(batches(), "fitting the head"))
     state = {name: each.cpu().contiguous() for name, each in rcnn.model.state_dict().items()}
     images = sorted({group_of(crop.image) for crop in crops})
-    training = detectron2.Training(format=detectron2.FOLDER_FORMAT, images=images)
-    head.save(out)
     write_atomically(out / detectron2.WEIGHTS_FILE, save(state))
     write_atomically(out / detectron2.CONFIG_FILE, rcnn.config.dump())
-    write_atomically(out / detectron2.TRAINING_FILE, training.model_dump_json())
+    replace(head, seen_images=images).save(out)
     tenth = max(len(losses) // 10, 1)
     return {
         **_counts(crops),

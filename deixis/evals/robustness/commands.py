@@ -11,7 +11,7 @@ import click
 
 from deixis.configs.command_line import Command, Options, common_options
 from deixis.core.text import printable
-from deixis.evals.options import eval_options
+from deixis.evals.options import eval_options, need_answers
 
 TASKS = ["humanitarian", "informativeness", "posts", "choice"]
 
@@ -133,6 +133,8 @@ def eval_robustness(
     metric = metric or ("accuracy" if examples.task == "choice" else "macro_f1")
     report = experiment.out / "report.html"
     options.emit(metrics, f"{summary_text(metrics, metric)}\nReport: {report}")
+    rates = {name: each["failure_rate"] for name, each in metrics["systems"].items()}
+    need_answers(rates, experiment.out)
     if failed := shortfalls(metrics, metric, floors):
         click.echo(printable("\n".join(failed)), err=True)
         sys.exit(1)

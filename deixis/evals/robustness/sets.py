@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import StringIO
 from pathlib import Path
@@ -16,7 +16,7 @@ from deixis.core.execution import Executor, concurrency_of
 from deixis.core.files import write_atomically
 from deixis.core.tables import Row, as_text, read_table, write_csv
 from deixis.evals.robustness.examples import LabelledText
-from deixis.evals.runner import RUN_FORMAT, Case, Record, run_cases
+from deixis.evals.runner import RUN, Case, Record, run_cases
 from deixis.evals.statistics import proportion_interval
 from deixis.graphs.perturb import Perturb, read_original
 from deixis.language.tokens import words
@@ -116,8 +116,8 @@ def read_set(
     wanted = [_kind(kind) for kind in kinds]
     variants, strangers = [], []
     for row in read_table(path, COLUMNS, ["id", "kind", "text"]):
-        if row.text("format").isdigit() and int(row.text("format")) > RUN_FORMAT:
-            raise UserError(f"{path} is from a newer deixis: upgrade to read it.")
+        if row.text("format").isdecimal():
+            row = replace(row, cells=RUN.upgraded(row.cells, int(row.text("format")), path))
         id_, kind = row.id("id"), _kind(row.given("kind"))
         if not id_ or not kind:
             raise row.error(f"it has no {'kind' if id_ else 'id'}")

@@ -85,14 +85,12 @@ def train_coreference(
         crops = prefab_embeddings(data, {name for turn in turns for name in turn.scenes}, embedder)
     with threadpool_limits(1, "blas"):  # The arrays are small, and threads only get in the way.
         remarks = {} if "prefab" in without else _remarks(data, turns)
-        looks, *looks_by_fold = _looks(remarks, crops)
+        appearances, *by_fold = _appearances(remarks, crops)
         situations, truths = [e.situation for e in examples], [e.truth for e in examples]
         folds = np.array([each.fold for each in examples])
-        wording, logits = fit_ngram_model(
-            situations, np.array([e.guesses for e in examples]), folds
-        )
+        ngrams, logits = fit_ngram_model(situations, np.array([e.guesses for e in examples]), folds)
         encoded = [
-            encode(each.situation, looks_by_fold[each.fold], logits[at], without)
+            encode(each.situation, by_fold[each.fold], logits[at], without)
             for at, each in enumerate(progress(examples, "features"))
         ]
 
@@ -114,7 +112,7 @@ def train_coreference(
     facts = Facts(
         method=method, without=sorted(without), features=list(encoded[0].names), tuning=tuning
     )
-    CoreferenceHead(facts, looks, wording, ranker, transformer).save(out)
+    CoreferenceHead(facts, appearances, ngrams, ranker, transformer).save(out)
     summary = {
         "method": method,
         "without": facts.without,
@@ -217,10 +215,10 @@ def _remarks(data: Simmc, turns: Sequence[SimmcTurn]) -> dict[Remark, int]:
     return remarks
 
 
-def _looks(remarks: dict[Remark, int], crops: dict[str, np.ndarray]) -> list[Appearances]:
-    """Looks from all the remarks, then from all but each fold's.
+def _appearances(remarks: dict[Remark, int], crops: dict[str, np.ndarray]) -> list[Appearances]:
+    """Appearances from all the remarks, then from all but each fold's.
 
-    A turn's features must not rest on its own words, or the models would trust looks too much.
+    A turn's features must not rest on its own words, or the models would trust these too much.
     """
     prefabs = sorted({each for remark in remarks for each in remark.prefabs if each} | set(crops))
     counts = dict(zip(remarks, count_terms(list(remarks), prefabs), strict=True))

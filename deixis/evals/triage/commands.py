@@ -9,22 +9,10 @@ from deixis.configs.command_line import Command, Options, common_options
 from deixis.evals.options import data_options, emit_metrics, eval_options
 
 if TYPE_CHECKING:
-    from deixis.core.execution import Executor
     from deixis.core.post import Post
     from deixis.evals.triage.fusion_head import FusionTraining
-    from deixis.graphs.triage import Triage
 
 HISTORY_METHODS = ["post", "mean", "lstm", "bilstm", "attention"]
-
-
-def triage_of(options: Options, **classifier: Any) -> tuple["Triage", "Executor"]:
-    """The configured graph and executor."""
-    from deixis.core.execution import Executor
-    from deixis.graphs.triage import Triage
-
-    overrides = {"classifier": classifier} if classifier else Triage.implied(options.configure())
-    with options.configure(**overrides) as config:
-        return config.part("graph", Triage, "triage"), config.part("executor", Executor, "local")
 
 
 def fusion_options(command: Command) -> Command:
@@ -122,6 +110,7 @@ def eval_humanitarian(
     from deixis.evals.runner import sample
     from deixis.evals.triage.evaluation import evaluate, without_pictures
     from deixis.evals.triage.splits import is_own_file, read_split, training_items
+    from deixis.graphs.triage_many import triage_of
     from deixis.tools.triage.trained import TrainedClassifier
 
     if method != "fusion":
@@ -173,6 +162,7 @@ def eval_informativeness(
     from deixis.evals.runner import sample
     from deixis.evals.triage.evaluation import evaluate, without_pictures
     from deixis.evals.triage.splits import read_split
+    from deixis.graphs.triage_many import triage_of
 
     if method == "history":
         from deixis.evals.triage.history_study import HistoryStudy

@@ -1,5 +1,6 @@
 """What a referring phrase says, once it has been read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from deixis.language import lexicon
@@ -69,3 +70,8 @@ class Sentence:
     phrases: list[Phrase]
     frame: str
     """The words outside the phrases, with `SLOT` for each phrase: "how much is §"."""
+
+
+def total_wanted(counts: Sequence[int | None]) -> int | None:
+    """How many things several phrases call for together. None is as many as fit."""
+    return None if None in counts else sum(filter(None, counts)) or 1

@@ -30,7 +30,7 @@ class LocalModel(Model):
     name: str = Field(default="HuggingFaceTB/SmolVLM-500M-Instruct", min_length=1)
     """A Hugging Face name, or a folder."""
     revision: str | None = None
-    """A branch, tag or commit."""
+    """A branch, tag or commit. A default model is pinned to one."""
     device: str = "auto"
     """`auto`, `cpu`, `cuda`, `cuda:1` or `mps`."""
     precision: Precision = "auto"

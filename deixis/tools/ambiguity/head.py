@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import lightgbm
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 
 from deixis.core.reference import Exchange
+from deixis.models.heads import SavedHead
+from deixis.models.trees import Trees, fit_trees, logits
 from deixis.tools.coreference.matching import MEMBERSHIP, agreement
 from deixis.tools.coreference.mentions import mentions_in, terms_of
 from deixis.tools.coreference.ngram_model import NgramModel, fit_ngram_model, grams
-from deixis.tools.coreference.ranker import TREES
 from deixis.tools.coreference.situation import Situation
-from deixis.tools.coreference.storage import read_head, save_head
 from deixis.tools.coreference.terms import term_words
 
 _COMMON = 25
@@ -34,44 +32,45 @@ _CUES = (
 
 
 @dataclass
-class Trees:
+class CountTrees:
+    """Trees on the counts of common n-grams, and on how the utterance is built."""
+
     vocabulary: list[str]
-    booster: lightgbm.Booster
+    booster: Trees
 
     def __post_init__(self) -> None:
         self._columns = {gram: at for at, gram in enumerate(self.vocabulary)}
 
     def logit(self, situation: Situation) -> float:
         row = _row(situation, self._columns)
-        return float(np.asarray(self.booster.predict(row, raw_score=True, num_threads=1))[0])
+        return float(logits(self.booster, row)[0, 1])
 
 
 @dataclass
 class AmbiguityHead:
-    wording: NgramModel
-    trees: Trees
+    ngrams: NgramModel
+    trees: CountTrees
 
     def probability(self, situation: Situation) -> float:
-        return float(expit((self.wording.logits(situation)[0] + self.trees.logit(situation)) / 2))
+        return float(expit((self.ngrams.logits(situation)[0] + self.trees.logit(situation)) / 2))
 
     def save(self, folder: Path) -> None:
-        save_head(folder, "ambiguity", {}, vars(self))
+        SavedHead.of_parts(vars(self)).write(folder, "ambiguity")
 
     @classmethod
     def read(cls, folder: Path) -> "AmbiguityHead":
-        stored = read_head(folder, "ambiguity")
-        return cls(stored.part("wording", NgramModel), stored.part("trees", Trees))
+        stored = SavedHead.read(folder, "ambiguity")
+        return cls(stored.part("ngrams", NgramModel), stored.part("trees", CountTrees))
 
     @classmethod
     def fit(cls, situations: Sequence[Situation], labels: np.ndarray, seed: int) -> "AmbiguityHead":
         counts = Counter(gram for each in situations for gram in grams(each))
         common = sorted(gram for gram, count in counts.items() if count >= _COMMON)
         columns = {gram: at for at, gram in enumerate(common)}
-        table = sparse.vstack([sparse.csr_matrix(_row(each, columns)) for each in situations])
-        settings = {"objective": "binary", "learning_rate": 0.06, "num_leaves": 20, "seed": seed}
-        settings |= {"min_data_in_leaf": 10, "feature_fraction": 0.2, "lambda_l2": 2}
-        booster = lightgbm.train({**TREES, **settings}, lightgbm.Dataset(table, labels), 350)
-        return cls(fit_ngram_model(situations, labels[:, None])[0], Trees(common, booster))
+        table = np.vstack([_row(each, columns) for each in situations])
+        sizes = {"max_iter": 350, "max_leaf_nodes": 20, "min_samples_leaf": 10, "max_features": 0.2}
+        booster = fit_trees(table, labels, 2, l2_regularization=2, random_state=seed, **sizes)
+        return cls(fit_ngram_model(situations, labels[:, None])[0], CountTrees(common, booster))
 
 
 def _row(situation: Situation, columns: dict[str, int]) -> np.ndarray:

@@ -77,8 +77,8 @@ def count_terms(
         known = shares(totals)
         for at, terms in enumerate(said):
             if len(terms) > 1:
-                looks = known[rows[at]]
-                counts[at] = align(fit_to(terms, looks)).T @ terms
+                appearance = known[rows[at]]
+                counts[at] = align(fit_to(terms, appearance)).T @ terms
     return counts
 
 

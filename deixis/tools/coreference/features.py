@@ -65,12 +65,15 @@ class Encoded:
 
 
 def encode(
-    situation: Situation, looks: Appearances, wording: np.ndarray, without: Collection[Input] = ()
+    situation: Situation,
+    appearances: Appearances,
+    guesses: np.ndarray,
+    without: Collection[Input] = (),
 ) -> Encoded:
-    """Every feature of a situation that has objects. `wording` holds the logits of `GUESSES`."""
-    reading = _Reading(situation, looks, without)
+    """Every feature of a situation that has objects. `guesses` holds the logits of `GUESSES`."""
+    reading = _Reading(situation, appearances, without)
     columns = reading.columns()
-    columns |= {f"wording_{name}": logit for name, logit in zip(GUESSES, wording, strict=True)}
+    columns |= {f"wording_{name}": logit for name, logit in zip(GUESSES, guesses, strict=True)}
     table = np.empty((len(situation.items), len(columns)), dtype=np.float32)
     for at, values in enumerate(columns.values()):
         table[:, at] = values
@@ -91,7 +94,7 @@ class _Reading:
     """The working state of one turn. Arrays run over [object] or [phrase, object]."""
 
     def __init__(
-        self, situation: Situation, looks: Appearances, without: Collection[Input]
+        self, situation: Situation, appearances: Appearances, without: Collection[Input]
     ) -> None:
         self.items, self.history = situation.items, situation.history
         self.count = len(self.items)
@@ -105,7 +108,7 @@ class _Reading:
         self.layout = Layout(self.items)
 
         self.given = np.array([described(item.description, self.own) for item in self.items])
-        self.learned, self.visual = looks.of(self.items)
+        self.learned, self.visual = appearances.of(self.items)
         if "descriptions" in without:
             self.learned[:] = 0
         if "visual" in without:

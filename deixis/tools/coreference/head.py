@@ -9,12 +9,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from deixis.core.errors import SetupError
+from deixis.models.heads import SavedHead
 from deixis.tools.coreference.appearance import Appearances
 from deixis.tools.coreference.features import encode
 from deixis.tools.coreference.ngram_model import NgramModel
 from deixis.tools.coreference.ranker import Ranker
 from deixis.tools.coreference.situation import Input, Method, Situation
-from deixis.tools.coreference.storage import read_head, save_head
 from deixis.tools.coreference.transformer import Transformer
 
 Predictor = Literal["ranker", "transformer", "blend"]
@@ -49,8 +49,8 @@ class Facts(BaseModel):
 @dataclass
 class CoreferenceHead:
     facts: Facts
-    looks: Appearances
-    wording: NgramModel
+    appearances: Appearances
+    ngrams: NgramModel
     ranker: Ranker
     transformer: Transformer | None
 
@@ -60,7 +60,7 @@ class CoreferenceHead:
         """For each object, the probability that the utterance refers to it."""
         without = {*without, *self.facts.without}
         situation = situation.without(without)
-        turn = encode(situation, self.looks, self.wording.logits(situation), without)
+        turn = encode(situation, self.appearances, self.ngrams.logits(situation), without)
         if list(turn.names) != self.facts.features:
             raise SetupError("This head is from another version of deixis: train it again.")
         share = TRANSFORMER_SHARE[predictor]
@@ -73,16 +73,16 @@ class CoreferenceHead:
 
     def save(self, folder: Path) -> None:
         parts = {name: part for name, part in vars(self).items() if name != "facts" and part}
-        save_head(folder, "coreference", self.facts.model_dump(), parts)
+        SavedHead.of_parts(parts, facts=self.facts.model_dump()).write(folder, "coreference")
 
     @classmethod
     def read(cls, folder: Path) -> "CoreferenceHead":
-        stored = read_head(folder, "coreference")
-        facts = Facts.model_validate(stored.facts)
+        stored = SavedHead.read(folder, "coreference")
+        facts = Facts.model_validate(stored.about["facts"])
         return cls(
             facts,
-            stored.part("looks", Appearances),
-            stored.part("wording", NgramModel),
+            stored.part("appearances", Appearances),
+            stored.part("ngrams", NgramModel),
             stored.part("ranker", Ranker),
             stored.part("transformer", Transformer) if "transformer" in facts.tuning else None,
         )

@@ -25,20 +25,20 @@ _UNKNOWN = np.array([0.25, 0.15, 0.3, 0.25], dtype=np.float32)
 _FLOOR = 0.03
 
 
-def agreement(said: np.ndarray, looks: np.ndarray) -> np.ndarray:
+def agreement(said: np.ndarray, appearance: np.ndarray) -> np.ndarray:
     """[phrase, object, block]: the share of the phrase's terms that the object has, or NaN."""
-    near = np.minimum(looks @ NEARNESS, np.maximum(looks, 0.85))
+    near = np.minimum(appearance @ NEARNESS, np.maximum(appearance, 0.85))
     by_block = said[:, None, :] * MEMBERSHIP.T
     counts = by_block.sum(-1)
     share = (by_block @ near.T).transpose(0, 2, 1) / np.maximum(counts, 1)[:, None, :]
-    return np.where((counts > 0)[:, None, :] & (looks @ MEMBERSHIP > 0), share, np.nan)
+    return np.where((counts > 0)[:, None, :] & (appearance @ MEMBERSHIP > 0), share, np.nan)
 
 
-def coverage(said: np.ndarray, looks: np.ndarray) -> np.ndarray:
+def coverage(said: np.ndarray, appearance: np.ndarray) -> np.ndarray:
     """[phrase, object, block]: the share of the object's terms that the phrase names, or NaN."""
     by_block = np.minimum(said @ NEARNESS, np.maximum(said, 0.85))[:, None, :] * MEMBERSHIP.T
-    totals = looks @ MEMBERSHIP
-    share = (by_block @ looks.T).transpose(0, 2, 1) / np.maximum(totals, 1e-6)
+    totals = appearance @ MEMBERSHIP
+    share = (by_block @ appearance.T).transpose(0, 2, 1) / np.maximum(totals, 1e-6)
     return np.where((said @ MEMBERSHIP > 0)[:, None, :] & (totals > 0), share, np.nan)
 
 
@@ -49,9 +49,9 @@ def log_fit(agrees: np.ndarray, covers: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(evidence), 0, evidence).sum(-1)
 
 
-def fit_to(said: np.ndarray, looks: np.ndarray) -> np.ndarray:
+def fit_to(said: np.ndarray, appearance: np.ndarray) -> np.ndarray:
     """`log_fit` of these phrases and objects."""
-    return log_fit(agreement(said, looks), coverage(said, looks))
+    return log_fit(agreement(said, appearance), coverage(said, appearance))
 
 
 def either(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -4,37 +4,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import lightgbm
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
+from deixis.models.trees import Trees, fit_trees, logits
 from deixis.tools.coreference.features import Encoded
 
-TREES = {
-    "max_bin": 31,
-    "lambda_l2": 10,
-    "feature_fraction": 0.3,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbose": -1,
-}
 _EASY_KEPT = 0.12
 """The share of the plainly wrong objects that training looks at."""
 
 
 @dataclass
 class Ranker:
-    objects: lightgbm.Booster
-    count: lightgbm.Booster
+    objects: Trees
+    count: Trees
 
     def probabilities(self, turn: Encoded) -> np.ndarray:
         """The mean of each object's own probability and its share of the expected referents."""
-        logits = np.asarray(self.objects.predict(turn.table, raw_score=True, num_threads=1))
-        _, one, two = np.asarray(self.count.predict(_summary(turn)[None], num_threads=1))[0]
-        odds = np.exp(logits - logits.max())
+        own = logits(self.objects, turn.table)[:, 1]
+        _, one, two = softmax(logits(self.count, _summary(turn)[None])[0])
+        odds = np.exp(own - own.max())
         paired = odds * (odds.sum() - odds)
         share = one * odds / odds.sum() + two * 2 * paired / max(paired.sum(), 1e-12)
-        return (expit(logits) + np.minimum(share, 1)) / 2
+        return (expit(own) + np.minimum(share, 1)) / 2
 
 
 def fit_ranker(turns: Sequence[Encoded], truths: Sequence[np.ndarray], seed: int) -> Ranker:
@@ -44,18 +36,13 @@ def fit_ranker(turns: Sequence[Encoded], truths: Sequence[np.ndarray], seed: int
     unlikely = (column["belief_total"] < 0.004) | (column["wording_any"] < -2)
     easy = unlikely & (column["mentions"] == 0) & ~truth
     kept = ~easy | (np.random.default_rng(seed).random(len(truth)) < _EASY_KEPT)
-    common: dict[str, Any] = {**TREES, "seed": seed, "learning_rate": 0.06}
-    objects = lightgbm.train(
-        {**common, "objective": "binary", "num_leaves": 36, "min_data_in_leaf": 30},
-        lightgbm.Dataset(table[kept], truth[kept], weight=np.where(easy, 1 / _EASY_KEPT, 1)[kept]),
-        380,
-    )
+    common: dict[str, Any] = {"l2_regularization": 10, "max_features": 0.3, "random_state": seed}
+    weights = np.where(easy, 1 / _EASY_KEPT, 1)[kept]
+    sizes = {"max_iter": 380, "max_leaf_nodes": 36, "min_samples_leaf": 30}
+    objects = fit_trees(table[kept], truth[kept], 2, weights, **sizes, **common)
+    summaries = np.array([_summary(turn) for turn in turns])
     counts = np.array([min(each.sum(), 2) for each in truths])
-    count = lightgbm.train(
-        {**common, "objective": "multiclass", "num_class": 3, "num_leaves": 10},
-        lightgbm.Dataset(np.array([_summary(turn) for turn in turns]), counts),
-        130,
-    )
+    count = fit_trees(summaries, counts, 3, max_iter=130, max_leaf_nodes=10, **common)
     return Ranker(objects, count)
 
 

@@ -16,7 +16,7 @@ class Recall:
     """Which objects were mentioned, in what order, and in what words."""
 
     def __init__(
-        self, situation: Situation, looks: np.ndarray, layout: Layout, own: tuple[str, ...]
+        self, situation: Situation, appearance: np.ndarray, layout: Layout, own: tuple[str, ...]
     ) -> None:
         history, count = situation.history[-REMEMBERED:], len(situation.items)
         row_of = {item.id: row for row, item in enumerate(situation.items)}
@@ -38,7 +38,7 @@ class Recall:
                 said = terms_of(found)
                 fit = np.zeros((len(found), len(rows)), np.float32)
                 if len(found) > 1:
-                    known = either(looks[rows], shares(told[rows]))
+                    known = either(appearance[rows], shares(told[rows]))
                     fit = fit_to(said, known) + layout.log_fit(said)[:, rows]
                 aligned = align(fit)
                 told[rows] += weight * aligned.T @ said

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from deixis.core.boxes import iou, suppress
 from deixis.core.decision import Box
@@ -20,18 +20,8 @@ from deixis.models.rcnn.model import Rcnn, View
 from deixis.tools.describers.base import Describer
 from deixis.tools.describers.colours import main_colours
 from deixis.tools.describers.head import CropLabel, DescriberHead
-from deixis.tools.simmc import read_json
 
-FOLDER_FORMAT = 1
-CONFIG_FILE, WEIGHTS_FILE, TRAINING_FILE = "detectron2.yaml", "model.safetensors", "training.json"
-
-
-class Training(BaseModel):
-    """What a trained folder says of itself."""
-
-    format: int
-    images: list[int] = []
-    """The source images that it has seen, so that an evaluation can leave them out."""
+CONFIG_FILE, WEIGHTS_FILE = "detectron2.yaml", "model.safetensors"
 
 
 class Detectron2Describer(Describer):
@@ -50,7 +40,7 @@ class Detectron2Describer(Describer):
     precision: Precision = "auto"
 
     def objects(self, picture: Picture, boxes: Sequence[Box] | None) -> list[SceneObject]:
-        head, rcnn = self._head, self._rcnn
+        head, rcnn = self.trained, self._rcnn
         # A trained model has seen objects at their own size or smaller, never enlarged.
         view = rcnn.view(picture, min(*picture.size, rcnn.sides[0]) if head else None)
         placed = self._found(view) if boxes is None else [(box, 1.0) for box in boxes]
@@ -75,26 +65,17 @@ class Detectron2Describer(Describer):
         return {**super().identity(), "config": self.config and Path(self.config).expanduser()}
 
     @cached_property
-    def training(self) -> Training | None:
-        """What the weights were trained on, if they are a folder from `deixis train describer`."""
+    def trained(self) -> DescriberHead | None:
+        """The head beside the weights, if they are a folder from `deixis train describer`."""
         if self.weights and not self.weights.exists():
             raise SetupError(f"describer.weights: there is no file or folder {self.weights}.")
-        if not (self.weights and self.weights.is_dir()):
-            return None
-        training = read_json(self.weights / TRAINING_FILE, Training, "a trained describer")
-        if training.format > FOLDER_FORMAT:
-            raise SetupError(f"{self.weights} is from a newer deixis: upgrade, or train it again.")
-        return training
+        return DescriberHead.load(self.weights) if self.weights and self.weights.is_dir() else None
 
     def files(self) -> tuple[str | Path | None, Path | None]:
         """The config and the weights file."""
-        if self.weights and self.training:
+        if self.weights and self.trained:
             return self.config or self.weights / CONFIG_FILE, self.weights / WEIGHTS_FILE
         return self.config, self.weights
-
-    @cached_property
-    def _head(self) -> DescriberHead | None:
-        return DescriberHead.load(self.weights) if self.weights and self.training else None
 
     @cached_property
     def _rcnn(self) -> Rcnn:

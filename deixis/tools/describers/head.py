@@ -87,6 +87,8 @@ class DescriberHead:
     labels: list[CropLabel]
     images: NDArray[np.uint32]
     prefabs: NDArray[np.uint32]
+    seen_images: Sequence[int] = ()
+    """The source images that the encoder itself was trained on, for an evaluation to leave out."""
 
     def label(self, crops: Sequence[Picture], features: NDArray[Any]) -> list[CropLabel]:
         distances = self._distances(features, histograms(crops))
@@ -107,15 +109,19 @@ class DescriberHead:
         return replace(self, labels=[self.labels[at] for at in kept], **arrays)
 
     def save(self, folder: Path) -> None:
-        SavedHead({"encoder": self.encoder, "labels": self.labels}, self._arrays()).write(
-            folder, KIND
-        )
+        about = {"encoder": self.encoder, "labels": self.labels, "seen_images": self.seen_images}
+        SavedHead(about, self._arrays()).write(folder, KIND)
 
     @staticmethod
     def load(folder: Path) -> "DescriberHead":
         saved = SavedHead.read(folder, KIND)
         labels = [CropLabel(*row) for row in saved.about["labels"]]
-        return DescriberHead(saved.about["encoder"], labels=labels, **saved.arrays)
+        return DescriberHead(
+            saved.about["encoder"],
+            labels=labels,
+            seen_images=saved.about.get("seen_images", ()),
+            **saved.arrays,
+        )
 
     def _arrays(self) -> dict[str, Any]:
         return {

@@ -22,8 +22,8 @@ from deixis.models.embedders import SiglipEmbedder, Vectors
 from deixis.tools.describers.colours import main_colours
 
 VOCABULARY = Path(__file__).with_name("vocabulary.yaml")
-# These are also true of jeans and of t-shirts, where the narrower name says more.
-BROAD = {"trousers", "shirt"}
+# Also true of a t-shirt, where the narrower name says more.
+BROAD = {"shirt"}
 
 
 @cache

@@ -125,13 +125,10 @@ def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:
     clothing = np.isin(kinds, list(vocabulary()["clothing"]))
     plain = np.array([each.look.clothing > 0.8 for each in found], bool)
     nested = np.maximum(inside(boxes, boxes), inside(boxes, boxes).T)
-    # A garment in or around a plainly seen one is that garment again. On a crowded rail none is
-    # plainly seen, and there boxes do nest.
-    again = np.where(
-        clothing[:, None] & clothing,
-        (nested > 0.8) & plain,
-        (nested > 0.6) & (kinds[:, None] == kinds),
-    )
+    # Two boxes that mostly nest are one thing if they are of one kind, or if they are garments and
+    # either is plainly seen. On a crowded rail none is plainly seen, and there boxes do nest.
+    garments, either_plain = clothing[:, None] & clothing, plain[:, None] | plain
+    again = (nested > 0.6) & np.where(garments, either_plain, kinds[:, None] == kinds)
     again |= iou(boxes, boxes) > 0.45
     again[: len(known)] = False
     order = [np.inf] * len(known) + [each.confidence for each in further]

@@ -9,7 +9,7 @@ clothing:
   hat: [a hat, a cap]
   hoodie:
   jacket:
-  jeans: [jeans]
+  jeans: [jeans, a pair of jeans]
   joggers: [joggers]
   scarf:
   shirt: [a shirt, a folded shirt]

@@ -5,22 +5,24 @@ each of n held-out cases, and keep whatever scores at least the floor((n + 1) * 
 lowest of them. On new cases like those, the right answer survives at least `coverage` of the time.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from math import floor
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from deixis.core.choice import Mask, Scores
 from deixis.core.errors import SetupError
-from deixis.core.files import HEADS, write_atomically
+from deixis.core.files import HEADS
+from deixis.models.heads import SavedHead, head_file
 from deixis.tools.elimination import Eliminator
 
-FILE_NAME = "conformal.json"
-SHIPPED = HEADS / "choice" / FILE_NAME
+KIND = "conformal"
+SHIPPED = HEADS / "choice"
 
 
 def conformal_threshold(truth_probabilities: ArrayLike, coverage: float) -> float:
@@ -30,32 +32,26 @@ def conformal_threshold(truth_probabilities: ArrayLike, coverage: float) -> floa
     return float(ordered[rank - 1]) if rank else 0.0
 
 
-class Calibration(BaseModel):
-    """The stored form of a fit. It holds the probabilities, so any coverage can be read off."""
+@dataclass(frozen=True)
+class Calibration:
+    """A fit. It holds the probabilities themselves, so that any coverage can be read off."""
 
-    format: Literal[1] = 1
     data: str
     """What it was fitted on."""
-    truth_probabilities: dict[str, list[Annotated[float, Field(ge=0, le=1)]]]
+    truth_probabilities: dict[str, list[float]]
     """By the `Scores.source` that gave them."""
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        path = path / FILE_NAME if path.is_dir() else path
-        try:
-            return cls.model_validate_json(path.read_bytes())
-        except OSError as error:
-            raise SetupError(f"{path} cannot be read ({error.strerror}).") from error
-        except ValidationError as error:
-            newer = error.errors()[0]["loc"] == ("format",)
-            cause = (
-                "is from a newer deixis: upgrade" if newer else "is not from deixis train choice"
-            )
-            raise SetupError(f"{path} {cause}.") from error
+    def read(cls, place: Path) -> Self:
+        saved = SavedHead.read(place, KIND)
+        if "data" not in saved.about:
+            raise SetupError(f"{place} is not from deixis train choice.")
+        return cls(saved.about["data"], {name: p.tolist() for name, p in saved.arrays.items()})
 
     def save(self, folder: Path) -> Path:
-        write_atomically(folder / FILE_NAME, self.model_dump_json() + "\n")
-        return folder / FILE_NAME
+        arrays = {name: np.array(each, float) for name, each in self.truth_probabilities.items()}
+        SavedHead({"data": self.data}, arrays).write(folder, KIND)
+        return head_file(folder, KIND)
 
 
 class Conformal(Eliminator):

@@ -180,7 +180,7 @@ class Matcher:
         if any({basic, lexicon.COLOURS[colour]} in lexicon.CLOSE_COLOURS for colour in own):
             fit = max(fit, 0.4)
         if fit < 0.75 and self.picture and each.box:
-            share = pixels.shares(self.picture.crop(each.box))[pixels.COLOURS.index(basic)]
+            share = pixels.shares(self.picture.crop(each.box))[lexicon.BASIC_COLOURS.index(basic)]
             fit = max(fit, min(0.25 + 1.2 * share, 0.8) if share > 0.08 else 0.0)
         return fit
 

@@ -11,7 +11,7 @@ from deixis.core.plugin import part
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
 from deixis.language.phrases.parsing import parse
-from deixis.language.phrases.phrase import SLOT
+from deixis.language.phrases.phrase import SLOT, total_wanted
 from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.referring.search import ObjectSearch
@@ -45,8 +45,7 @@ class WordScorer(Scorer[SceneReference]):
 def wanted_by(utterance: str, objects: Sequence[SceneObject]) -> int | None:
     """How many objects an utterance calls for. None is as many as fit."""
     sentence = parse(utterance, Vocabulary(objects))
-    counts = [phrase.wanted for phrase in sentence.phrases]
     existential = any(cue in sentence.frame for cue in ("is there §", "you have §", "you see §"))
-    if None in counts or (existential and sentence.phrases[0].indefinite):
+    if existential and sentence.phrases[0].indefinite:
         return None
-    return sum(filter(None, counts)) or 1
+    return total_wanted([phrase.wanted for phrase in sentence.phrases])

@@ -4,6 +4,7 @@ import { button, categoryName, h, percent } from "./dom.js";
 
 const TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 const THUMBNAILS = 3;
+const FEW_COLUMNS = 3;
 
 /** `desk` gives `categories` and `picture(post, at, size)`, and hears of clicks. */
 export function postRow(post, desk) {
@@ -19,6 +20,7 @@ export function postRow(post, desk) {
       {},
       h("div.about", {}, state(post), about),
       h("p.text", { dir: "auto" }, post.text),
+      further(post),
       labelling(post, desk),
     ),
     thumbnails(post, desk),
@@ -26,6 +28,13 @@ export function postRow(post, desk) {
   row.dataset.id = post.id;
   row.classList.toggle("unsure", post.status === "unsure");
   return row;
+}
+
+function further({ extra, feed }) {
+  const columns = Object.entries(extra);
+  const rows = columns.flatMap(([name, value]) => [h("dt", {}, name), h("dd", { dir: "auto" }, value)]);
+  const summary = h("summary", {}, `More from ${feed || "its file"}`);
+  return columns.length > 0 && h("details.further", { open: columns.length <= FEW_COLUMNS }, summary, h("dl", {}, rows));
 }
 
 function state(post) {

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ from deixis.agents.conversation import Conversation
 from deixis.agents.shopping.sources import DEMO
 from deixis.cli.commands.chat import dropped_picture
 from deixis.core.scene import Scene, SceneObject
-from deixis.memory.checkpoints import FORMAT, thread_config
+from deixis.memory.checkpoints import CONVERSATION, thread_config
 from deixis.tools.describers.base import Describer
 from deixis.tools.tool import Tool
 
@@ -56,17 +57,39 @@ def test_twenty_conversations_at_once_cross_and_lose_nothing(shop, store):
     assert Conversation(agent, "shared").context.cart.count() == 20
 
 
-def test_scrub_erases_the_turns_concerned_and_keeps_the_rest(shop, store, home):
-    chat = shop(checkpoints=store)
-    chat.send("add the hat")
-    assert chat.send("how much is the jacket for zanzibar?").asks
+@pytest.mark.parametrize("failing", ["put", "prune"])
+def test_on_a_full_disk_a_turn_is_saved_exactly_if_it_gets_its_reply(shop, failing, monkeypatch):
+    chat = shop()
+    assert chat.send("add the jacket").asks
     checkpoints = chat.agent.checkpoints
-    assert checkpoints.scrub(lambda text: "zanzibar" in text, agent="crisis") == 0
-    assert checkpoints.scrub(lambda text: "zanzibar" in text) == 1
-    assert [turn.user for turn in chat.transcript] == ["add the hat"]
-    assert "$24.00" in chat.send("what's in my cart?").reply
-    assert "zanzibar" not in repr(list(checkpoints.saver.list(None)))
-    assert not any(b"zanzibar" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+    def full(*_):
+        raise RunError("full") if failing == "prune" else sqlite3.OperationalError("disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(type(checkpoints if failing == "prune" else checkpoints.saver), failing, full)
+        if failing == "put":
+            with pytest.raises(RunError, match="disk is full"):
+                chat.send("the red one")
+        else:
+            assert chat.send("the red one").reply.startswith("Added")
+    assert (chat.context.cart.count(), bool(chat.question)) == (
+        failing == "prune",
+        failing == "put",
+    )
+
+
+def test_a_migration_keeps_the_cart_and_the_open_question(shop, store, monkeypatch):
+    chat = shop(thread="t", checkpoints=store)
+    chat.send("add the hat")
+    assert chat.send("add the jacket").asks
+
+    def count_migrations(state):
+        return state | {"memory": state["memory"] | {"ran": state["memory"].get("ran", 0) + 1}}
+
+    monkeypatch.setattr(CONVERSATION, "migrations", [*CONVERSATION.migrations, count_migrations])
+    chat.send("the red one")
+    assert (chat.memory["ran"], chat.context.cart.count()) == (1, 2)
 
 
 def test_state_is_small_json_and_deleting_removes_the_picture(shop, store):
@@ -88,7 +111,9 @@ def test_a_stored_checkpoint_cannot_name_a_class_to_build(shop):
 
 def test_a_newer_conversation_is_refused(shop):
     chat = shop(thread="t")
-    chat.agent.dialogue.update_state(thread_config("t"), {"format": FORMAT + 1}, as_node="act")
+    chat.agent.dialogue.update_state(
+        thread_config("t"), {"format": CONVERSATION.version + 1}, as_node="act"
+    )
     with pytest.raises(UserError, match="newer deixis"):
         shop(thread="t")
 

@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import save_file
 
 import deixis
-from deixis.cli import simmc_options
 from deixis.core.errors import SetupError
 from deixis.core.files import HEADS
 from deixis.core.reference import Exchange, SceneReference
 from deixis.core.scene import Scene, SceneObject
+from deixis.evals.simmc import commands
 from deixis.tools.coreference.scorer import CoreferenceScorer
 from deixis.tools.coreference.situation import INPUTS
 
@@ -105,7 +106,7 @@ def test_an_input_matters_until_it_is_switched_off(name):
 
 
 def test_visual_features_matter_until_they_are_switched_off():
-    looks = SCORER.trained.looks
+    looks = SCORER.trained.appearances
     pictured = changed(features=(looks.centre + looks.components @ looks.visual[0]).tolist())
     assert (probabilities(SCORER) != probabilities(SCORER, shop=pictured)).any()
     blind = CoreferenceScorer(without=["visual"])
@@ -117,7 +118,7 @@ def test_counters_can_be_switched_off():
 
 
 def test_the_command_line_offers_every_switch():
-    assert tuple(simmc_options.INPUTS) == INPUTS
+    assert tuple(commands.INPUTS) == INPUTS
 
 
 def test_the_challenge_method_reads_no_description():
@@ -155,12 +156,13 @@ def test_the_order_of_the_objects_changes_nothing(objects):
 
 def test_a_newer_damaged_or_foreign_head_is_refused(tmp_path):
     folder = shutil.copytree(SCORER.folder, tmp_path / "head")
-    (folder / "ranker.objects.txt").write_text("tree\n")
-    with pytest.raises(SetupError, match="damaged"):
+    file = folder / "coreference.safetensors"
+    file.write_bytes(file.read_bytes()[:-100])
+    with pytest.raises(SetupError, match="holds no coreference head"):
         probabilities(CoreferenceScorer(head=folder))
-    (folder / "head.json").write_text(json.dumps({"format": 2}))
+    save_file({}, file, {"head": json.dumps({"format": 99})})
     with pytest.raises(SetupError, match="newer deixis"):
         probabilities(CoreferenceScorer(head=folder))
     for other in (HEADS / "ambiguity", tmp_path):
-        with pytest.raises(SetupError, match="not a head from deixis train coreference"):
+        with pytest.raises(SetupError, match="holds no coreference head"):
             probabilities(CoreferenceScorer(head=other))

@@ -8,6 +8,7 @@ from deixis.core.boxes import iou
 from deixis.core.errors import SetupError
 from deixis.core.picture import Picture
 from deixis.models.detectors import Detections
+from deixis.models.heads import HEAD
 from deixis.tools.describers.colours import histograms, main_colours
 from deixis.tools.describers.head import CropLabel, DescriberHead
 from deixis.tools.describers.proposals import MAX_TILES_ALONG, detected, tiles
@@ -102,6 +103,6 @@ def test_a_missing_newer_or_mismatched_head_is_refused(head, tmp_path, monkeypat
     head.save(tmp_path)
     with pytest.raises(SetupError, match="trained on another/encoder"):
         SiglipDescriber(head=tmp_path).describe(plain("red"))
-    monkeypatch.setattr(heads, "HEAD_FORMAT", 0)
+    monkeypatch.setattr(HEAD, "migrations", ())
     with pytest.raises(SetupError, match="newer deixis"):
         DescriberHead.load(tmp_path)

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from safetensors.numpy import save_file
 
 from deixis.core.boxes import iou
 from deixis.core.errors import SetupError
@@ -90,7 +91,8 @@ def test_eval_leaves_out_what_was_trained_on(cli, trained, shop, tmp_path):
 
 def test_a_folder_from_a_newer_version_is_refused(trained, tmp_path):
     shutil.copytree(trained[0], tmp_path / "newer")
-    (tmp_path / "newer" / "training.json").write_text('{"format": 2}')
+    header = {"head": '{"format": 99}'}
+    save_file({}, tmp_path / "newer" / "describer.safetensors", header)
     with pytest.raises(SetupError, match="newer deixis"):
         Detectron2Describer(weights=tmp_path / "newer").describe(draw_scene(0)[0])
 

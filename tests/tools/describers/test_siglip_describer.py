@@ -12,8 +12,11 @@ from deixis.core.boxes import iou
 from deixis.core.picture import Picture
 from deixis.evals.describer.data import read_gallery
 from deixis.evals.describer.scenes import measure_scene
+from deixis.models.detectors import DetrDetector
+from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.describers.naming import vocabulary
 from deixis.tools.describers.siglip import SiglipDescriber
+from tests.precision import WideProducts
 
 ROOM = "photos/images/000000000139.jpg"
 
@@ -84,11 +87,17 @@ def test_describe_refuses_mistakes_in_one_sentence(cli, tmp_path):
     assert "describer.weights" in cli("describe", photo, *detectron2, code=2).stderr
 
 
-def test_it_finds_each_item_of_the_drawn_shop_once():
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_it_finds_each_item_of_the_drawn_shop_once(precision):
+    parts = {
+        "detector": DetrDetector(precision=precision),
+        "embedder": SiglipEmbedder(precision=precision),
+    }
     folder = Path(deixis.__file__).parent / "demo" / "shop"
     with (folder / "catalogue.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["box"]]
-    found = SiglipDescriber().describe(folder / "shop.png").objects
+    with WideProducts():
+        found = SiglipDescriber(**parts).describe(folder / "shop.png").objects
     overlap = iou([list(map(float, row["box"].split())) for row in rows], [o.box for o in found])
     assert len(found) == len(rows)
     assert overlap.max(1).min() > 0.5

@@ -142,7 +142,7 @@ def recommendation(clause: Clause) -> list[Request]:
 def count(clause: Clause) -> list[Request]:
     if not clause.holds("how many|^count|number of"):
         return []
-    if "stock" in clause.shop.stock.attributes and clause.holds("left$|in stock|do you have of"):
+    if "stock" in clause.shop.view.attributes and clause.holds("left$|in stock|do you have of"):
         text = re.sub(r"(?i)how many( of)?( the)?", "the", clause.text)
         return clause.reworded(re.sub(r"(?i)\bleft\W*$", "", text)).about(
             "look_up", attributes=["stock"]

@@ -65,7 +65,7 @@ class Clause:
 
     @classmethod
     def of(cls, original: str, shop: Shop, turn: Turn) -> Self:
-        vocabulary = shop.stock.vocabulary
+        vocabulary = shop.view.vocabulary
         text = _COURTESIES.sub("", original.replace("\u2019", "'"), count=1) or original
         text = _CART.sub(lambda said: said[0] if said[0] in vocabulary.nouns else "cart", text)
         text = re.sub(r"#(?=\w)", "item ", text)
@@ -88,7 +88,7 @@ class Clause:
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return self.shop.stock.vocabulary
+        return self.shop.view.vocabulary
 
     @cached_property
     def sentence(self) -> Sentence:

@@ -32,7 +32,7 @@ def look_up(clause: Clause) -> list[Request]:
         facets = ["price"]
     if not (facets or clause.size):
         return []
-    unlisted = {"material", "pattern"} - clause.shop.stock.attributes
+    unlisted = {"material", "pattern"} - clause.shop.view.attributes
     if clause.shop.picture and facets and set(facets) <= unlisted:
         return visual(clause)
     # An unknown word is the subject in "how much are kayaks?", but not in "price again?".

@@ -83,7 +83,7 @@ def survey(shop: Shop) -> str:
 
 
 def _values(shop: Shop, attribute: str) -> str:
-    attribute = shop.stock.vocabulary.facets.get(attribute.lower(), attribute)
+    attribute = shop.view.vocabulary.facets.get(attribute.lower(), attribute)
     items = [item for item in shop.items() if attribute in item.attributes]
     if not items:
         return f"I have no {attribute} for anything here."
@@ -114,7 +114,7 @@ class Sifting(Tool):
     def sifted(self, call: Call) -> tuple[list[Referent], str]:
         """The referents that pass, and a sentence on whatever could not be checked."""
         shop: Shop = call.context
-        places = {id_: at for at, id_ in enumerate(shop.stock.objects)}
+        places = {id_: at for at, id_ in enumerate(shop.view.objects)}
         items = sorted(call.referents, key=lambda item: places.get(item.id, 0))
         size, caveats = call.arguments.size, []
         if call.arguments.order:
@@ -140,7 +140,7 @@ def has_quality(shop: Shop, item: Referent, quality: str) -> bool:
         return in_stock(item) != 0
     if quality in item.attributes:
         return str(item.attributes[quality]).lower() not in ("no", "n", "false", "0")
-    known = shop.stock.objects.get(item.id)
+    known = shop.view.objects.get(item.id)
     named_so = any(quality in name.split() for name in item.attributes)  # "Long sleeve".
     return named_so or bool(known and words_of(known).has(quality))
 

@@ -73,7 +73,7 @@ class LookUp(Tool):
 
     def run(self, call: Call) -> Answer:
         shop: Shop = call.context
-        facets = shop.stock.vocabulary.facets
+        facets = shop.view.vocabulary.facets
         asked = [facets.get(name.lower(), name.lower()) for name in call.arguments.attributes]
         texts = [
             self._about(item, list(dict.fromkeys(asked)), call.arguments.size, shop)

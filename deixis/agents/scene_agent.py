@@ -1,0 +1,123 @@
+"""The base of an assistant that talks about objects: in a picture, in a list, or both."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+from deixis.agents.base import Agent
+from deixis.agents.scene_files import SceneFiles, View
+from deixis.core.errors import UserError
+from deixis.core.picture import Picture
+from deixis.core.plugin import part
+from deixis.core.reference import Id, Reference, Referent, SceneReference
+from deixis.core.scene import Scene, SceneObject, arranged
+from deixis.graphs.base import Graph
+from deixis.graphs.resolve import Resolve
+from deixis.graphs.turn import Request, Turn
+from deixis.language.english import listed
+from deixis.language.phrases.parsing import parse
+from deixis.language.phrases.phrase import SLOT, Phrase, total_wanted
+from deixis.tools import clarifying
+from deixis.tools.clarifying import POSITION, Clarification
+
+
+class SceneAgent(Agent):
+    """A subclass gives its `sources` and `own_tools`. This finds and resolves the phrases."""
+
+    asks_about: ClassVar[tuple[tuple[str, ...], ...]] = (
+        ("kind", "colour", "pattern", POSITION),
+        ("name", "brand", "material"),
+    )
+
+    resolve: Resolve = part(Graph, "resolve")
+
+    @cached_property
+    def files(self) -> SceneFiles:
+        return SceneFiles(self.checkpoints)
+
+    def open(self, turn: Turn, **sources: Any) -> None:
+        given = {name: sources.pop(name) for name in self.sources if name in sources}
+        super().open(turn, **sources)
+        if "scenes" not in turn.memory:
+            given = {k: each.default for k, each in self.sources.items() if each.default} | given
+        lists, picture = dict(turn.memory.get("lists", {})), self.picture(turn)
+        for name, value in given.items():
+            if self.sources[name].kind == "picture":
+                picture = Picture.open(value)
+            if read := self.sources[name].read:
+                lists[name] = self.files.keep_scene(
+                    turn.thread, Scene(objects=[*read(Path(value))])
+                )
+        objects = [each for key in lists.values() for each in self.files.scene(key).objects]
+        if picture and self.resolve.describer and not objects:
+            objects = self.resolve.describer.describe(picture).objects
+        turn.memory.update(lists=lists, **self._kept(turn, objects, picture))
+
+    def view(self, turn: Turn) -> View:
+        """The objects under discussion."""
+        return self.files.view(turn.memory.get("scenes", ()), turn.memory.get("picture"))
+
+    def context(self, turn: Turn) -> Any:
+        return self.view(turn)
+
+    def picture(self, turn: Turn) -> Picture | None:
+        return self.view(turn).picture
+
+    def greeting(self, turn: Turn) -> str:
+        if self.sources and not self.view(turn).objects:
+            titles = [f"{each.title.lower()} ({name})" for name, each in self.sources.items()]
+            return f"To begin, give me {listed(titles, 'or')}."
+        lines = [f"- {tool.description.splitlines()[0]}" for tool in self.toolbox.values()]
+        return "\n".join(["I can:", *lines])
+
+    def understand(self, turn: Turn) -> list[Request]:
+        if requests := self.triggered(self.toolbox.values(), turn):
+            return requests
+        # "And the red one?" repeats the last request for something else.
+        sentence, last = parse(turn.message, self.view(turn).vocabulary), turn.previous
+        only_points = set(sentence.frame.split()) <= {SLOT, "and", "what", "how", "about", "?", "."}
+        if last and last.referents and only_points and sentence.phrases and not turn.options:
+            phrases = self.phrases(turn.message, turn)
+            return [Request(tool=last.tool, arguments=last.arguments, phrases=phrases)]
+        return []
+
+    def phrases(self, text: str, turn: Turn) -> list[str]:
+        vocabulary = self.view(turn).vocabulary
+        found = parse(text, vocabulary).phrases
+        # The rest of the message is the tool's own business: "to France", "in euros".
+        sure = [each for each in found if not each.noun or vocabulary.knows(each.noun)]
+        return [each.text for each in sure or found[:1] if not each.guessed] or ["it"]
+
+    def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
+        view = self.view(turn)
+        wanted = self.wanted(parse(phrase, view.vocabulary).phrases, request, turn)
+        return SceneReference.of(
+            phrase, view.scene, turn.history, view.earlier, view.picture, wanted
+        )
+
+    def wanted(self, phrases: list[Phrase], request: Request, turn: Turn) -> int | None:
+        """How many objects some phrases call for. None is as many as fit."""
+        return total_wanted([each.wanted for each in phrases])
+
+    def referents(self, ids: Sequence[Id], turn: Turn) -> list[Referent]:
+        return self.view(turn).referents(ids)
+
+    def question(self, options: Sequence[Referent], request: Request, turn: Turn) -> Clarification:
+        # Someone who asks for the colour can't be asked for it.
+        unknown = request.arguments.get("attributes", ())
+        tiers = [[name for name in tier if name not in unknown] for tier in self.asks_about]
+        if tiers and len(options) <= clarifying.MAX_NAMED and not all(each.box for each in options):
+            tiers[0].append("name")
+        sorts = {each.attributes.get("kind") for each in options}
+        return clarifying.ask(options, tiers, (len(sorts) == 1 and sorts.pop()) or "one")
+
+    def _kept(
+        self, turn: Turn, objects: list[SceneObject], picture: Picture | None
+    ) -> dict[str, Any]:
+        if twice := [id_ for id_, n in Counter(each.id for each in objects).items() if n > 1]:
+            raise UserError(f'Two things have the id "{twice[0]}": give each its own.')
+        key = picture and self.files.keep_picture(turn.thread, picture)
+        scene = Scene(objects=arranged(objects), size=picture and picture.size, picture=key)
+        return {"scenes": [self.files.keep_scene(turn.thread, scene)], "picture": key}

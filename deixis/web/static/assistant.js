@@ -1,0 +1,20 @@
+import { Chat } from "./chat.js";
+import { $ } from "./dom.js";
+import { onPick } from "./files.js";
+import { opener, showPicture } from "./stage.js";
+
+const chat = new Chat({ path: document.body.dataset.page, onState: show, suggestions: () => [] });
+const open = opener(chat, show);
+
+function show(state) {
+  chat.show(state.chat);
+  showPicture(state.picture, chat);
+  document.querySelector("main").classList.toggle("pictured", Boolean(state.picture));
+}
+
+for (const each of document.querySelectorAll("[data-source]")) {
+  onPick(each, each.nextElementSibling, (files) => open("open", { [each.dataset.source]: files }, "Reading…"));
+}
+$("restart").onclick = () => confirm("This removes your files and conversation.") && open("restart", {}, "Opening…");
+
+open("open", {}, "Opening…");
