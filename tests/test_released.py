@@ -122,7 +122,7 @@ def test_a_run_resumes_with_nothing_redone(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize("place", ["choice", "choice/conformal.json"])
 def test_a_conformal_fit_keeps_its_threshold(place):
     assert Conformal(fit=RELEASED / "heads" / place).thresholds == {
-        "mcp on scripted": pytest.approx(0.75)
+        "mcp cyclic on scripted": pytest.approx(0.75)
     }
 
 

@@ -1,6 +1,5 @@
 """Building plugins from a config, and saying where a config is wrong."""
 
-import logging
 from collections.abc import Container, Mapping, Sequence
 from inspect import isabstract
 from pathlib import Path
@@ -21,13 +20,11 @@ from deixis.configs.layers import (
 )
 from deixis.configs.schema import SLOTS, TRACING, PartType, alternatives, part_type
 from deixis.core import registry
-from deixis.core.errors import SetupError, suggest
+from deixis.core.errors import SetupError, log, suggest
 from deixis.core.plugin import DefaultPart, Plugin
 
 P = TypeVar("P", bound=Plugin)
 Place = tuple[str, ...]
-
-log = logging.getLogger("deixis")
 
 
 class Config:

@@ -5,11 +5,12 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import IO, Any
 
-from deixis.core.errors import UserError
+from deixis.core.errors import UserError, log
 
 MAX_TEXT = 200_000_000
 """Bytes in a JSON document, which is read whole, and characters in any one line."""
@@ -29,8 +30,9 @@ Cells = tuple[int, list[Any] | Unreadable]
 
 
 def lines(path: Path) -> Iterator[str]:
+    encoding = _encoding(path, (path.stat().st_mtime_ns, path.stat().st_size))
     try:
-        with path.open(encoding=_encoding(path), newline="") as file:
+        with path.open(encoding=encoding, newline="") as file:
             yield from _bounded(file, path)
     except UnicodeError:
         raise UserError(
@@ -38,14 +40,17 @@ def lines(path: Path) -> Iterator[str]:
         ) from None
 
 
-def _encoding(path: Path) -> str:
+@lru_cache(64)
+def _encoding(path: Path, _changed: tuple[int, int]) -> str:
     import chardet
 
     # ASCII says nothing of the encoding, and a file's only accent may be on its last line.
     with path.open("rb") as file:
-        blocks = (block for block in iter(lambda: file.read(4096), b"") if not block.isascii())
-        sample = b"".join(islice(blocks, 64))
-    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8-sig"
+        sample = b"".join(islice(filterfalse(bytes.isascii, iter(lambda: file.read(512), b"")), 32))
+    encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8-sig"
+    if not encoding.lower().startswith("utf"):
+        log.warning(f"{path} is read as {encoding}. If any letter looks wrong, save it as UTF-8.")
+    return encoding
 
 
 def _bounded(file: IO[str], path: Path) -> Iterator[str]:

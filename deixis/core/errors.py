@@ -1,5 +1,6 @@
 """What can go wrong, sorted by whose mistake it is and how much of a run it ends."""
 
+import logging
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib import import_module
@@ -7,6 +8,9 @@ from types import ModuleType
 from typing import Literal
 
 Failure = Literal["refused", "unparsable", "failed"]
+
+log = logging.getLogger("deixis")
+"""For what a user should know of, though the work goes on. By default it prints to stderr."""
 
 
 class DeixisError(Exception):

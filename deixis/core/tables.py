@@ -2,7 +2,6 @@
 
 import csv
 import json
-import logging
 import math
 import re
 import unicodedata
@@ -15,7 +14,7 @@ from typing import IO, Any, Literal
 
 from deixis.core import cells, workbooks
 from deixis.core.cells import Cells, Unreadable
-from deixis.core.errors import UserError, suggest
+from deixis.core.errors import UserError, log, suggest
 from deixis.core.text import printable
 from deixis.core.workbooks import Shown
 
@@ -40,7 +39,7 @@ class LeftOut(UserError):
 
 
 def logged(problem: UserError) -> None:
-    logging.getLogger("deixis").warning(printable(str(problem)))
+    log.warning(printable(str(problem)))
 
 
 @dataclass(frozen=True)

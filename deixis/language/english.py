@@ -56,5 +56,9 @@ def with_article(words: str) -> str:
     return _inflect().a(words) if words.strip() else words
 
 
+def with_the(name: str) -> str:
+    return f"the {re.sub('^[Tt]he ', '', name)}"
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from deixis.core.reference import Id, Referent
-from deixis.language.english import listed, number_of
+from deixis.language.english import listed, number_of, with_the
 from deixis.language.lexicon import ORDINALS, word_set
 from deixis.language.tokens import plain_words
 
@@ -76,7 +76,7 @@ def question(options: Sequence[Referent], attribute: str, noun: str) -> Clarific
     elif attribute in _ADJECTIVES:
         text = _either([f"the {value} one" for value in values])
     elif attribute in ("kind", "name"):
-        text = _either([f"the {value}" for value in values])
+        text = _either(list(map(with_the, values)))
     else:
         text = f"Which {attribute}: {listed(values, 'or')}?"
     ids = [each.id for each in options]

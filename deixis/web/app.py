@@ -22,7 +22,7 @@ from deixis.agents.shopping.agent import ShoppingAgent
 from deixis.configs.config import Config
 from deixis.configs.schema import summary
 from deixis.core import registry
-from deixis.core.errors import SetupError
+from deixis.core.errors import SetupError, log
 from deixis.core.execution import Executor
 from deixis.core.tracing import set_tracing
 from deixis.graphs.choose import Choose
@@ -32,7 +32,7 @@ from deixis.web.ask import AskPage
 from deixis.web.assistant import AssistantPage
 from deixis.web.crisis import CrisisPage
 from deixis.web.desks import Desks
-from deixis.web.endpoints import MEGABYTE, Endpoints, log
+from deixis.web.endpoints import MEGABYTE, Endpoints
 from deixis.web.guard import Guard, Login
 from deixis.web.shop import ShopPage
 from deixis.web.visit import remember

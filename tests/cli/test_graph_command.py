@@ -14,7 +14,7 @@ def test_the_diagram_follows_the_config(cli):
     "name", [*registry.names("graph"), *registry.names("agent"), "dialogue", "poe"]
 )
 def test_every_graph_and_assistant_has_a_diagram(cli, name):
-    assert "__start__ --> " in cli("graph", name).stdout
+    assert "\t__start__ -" in cli("graph", name).stdout
 
 
 def test_a_file_names_its_own_graph(cli, tmp_path):

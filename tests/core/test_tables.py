@@ -233,3 +233,9 @@ def test_a_cell_reads_as_excel_shows_it(read, value, form, text):
     book.active.cell(2, 1, value).number_format = form
     book.save(file)
     assert read(file.getvalue(), "t.xlsx")[0].text("text") == text
+
+
+@given(st.integers(0, 600), st.text("é£水🌊a", min_size=1, max_size=5), st.integers(1, 5000))
+def test_utf_8_is_never_taken_for_another_encoding(read, plain, letters, times):
+    text = "a" * plain + letters * times
+    assert read(f"text\n{text}\n")[0].text("text") == text

@@ -1,5 +1,7 @@
 """The museum guide: an outside assistant in Python, the terminal and the server."""
 
+from contextlib import closing
+
 import pytest
 
 import deixis
@@ -30,7 +32,7 @@ def test_the_terminal_takes_its_source(cli, tmp_path):
 
 
 def test_the_server_gives_it_a_page_and_each_visitor_their_own_works(home):
-    with serving() as url, Visitor(url) as one, Visitor(url) as other:
+    with serving() as url, closing(Visitor(url)) as one, closing(Visitor(url)) as other:
         assert 'href="museum"' in one.get("/shop").text
         assert "notes.txt" in one.error("museum/open", {"works": ("notes.txt", "a,b\n1,2")})
         one.act("museum/open", {"works": ("mine.csv", WORKS)})

@@ -306,7 +306,7 @@ def test_writers_at_once_keep_each_post_once(open_store, monkeypatch):
 def test_a_newer_format_is_refused(open_store):
     with open_store()._record.writing() as db:
         db.execute(sql("UPDATE deixis_about SET format = 99"))
-    with pytest.raises(SetupError, match="format 99"):
+    with pytest.raises(SetupError, match="newer deixis"):
         open_store().stats()
 
 

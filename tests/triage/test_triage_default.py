@@ -133,9 +133,10 @@ def test_only_unsure_posts_are_escalated_and_a_failure_keeps_the_first_answer(gr
 def test_a_newer_or_missing_head_is_refused(tmp_path, monkeypatch):
     with pytest.raises(SetupError, match="holds no triage head"):
         deixis.load("triage", classifier={"head": tmp_path})
+    shipped = TriageHead.load(SHIPPED)
     with monkeypatch.context() as patch:
         patch.setattr(heads.HEAD, "migrations", [*heads.HEAD.migrations, None])
-        TriageHead.load(SHIPPED).save(tmp_path)
+        shipped.save(tmp_path)
     with pytest.raises(SetupError, match="newer deixis"):
         deixis.load("triage", classifier={"head": tmp_path})
 

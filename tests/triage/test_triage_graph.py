@@ -11,9 +11,11 @@ from PIL import Image
 
 import deixis
 from deixis import ScriptedModel, SetupError, UserError
+from deixis.configs.command_line import Options
 from deixis.core.choice import Scores
 from deixis.core.errors import NoAnswer
 from deixis.core.post import CATEGORIES, Post
+from deixis.graphs.triage_many import triage_of
 from deixis.tools.scoring import Scorer
 from deixis.tools.triage.reading import histories
 
@@ -189,13 +191,13 @@ def test_eval_measures_what_the_graph_says(cli, crisismmd, tmp_path):
 
 def test_eval_counts_a_refusal_as_wrong(cli, crisismmd, tmp_path):
     flags = ("--model", "scripted", "--set", "model.fails=refused", "--json", "--out", tmp_path)
-    metrics = cli("eval", "informativeness", crisismmd, *flags).lines[0]
+    metrics = cli("eval", "informativeness", crisismmd, *flags, code=1).lines[0]
     assert (metrics["failure_rate"], metrics["accuracy"]) == (1, 0)
 
 
-def test_naming_a_model_for_triage_makes_it_the_one_that_decides(tmp_path):
-    model = "{use: scripted, fails: refused}"
-    (tmp_path / "desk.yaml").write_text(f"extends: triage\nmodel: {model}")
-    by_keyword = deixis.load("triage", model=deixis.ScriptedModel(fails="refused"))
-    for graph in (by_keyword, deixis.load(tmp_path / "desk.yaml")):
-        assert graph.invoke({"text": "Bridge down"})["decision"].status == "refused"
+def test_the_model_flag_makes_that_model_decide_unless_it_gives_second_opinions():
+    def classifier(*sets):
+        return triage_of(Options(None, "scripted", sets, False))[0].classifier.spec()
+
+    assert classifier()["use"] == "zero_shot"
+    assert classifier("classifier.escalate=zero_shot")["escalate"]["model"]["use"] == "scripted"

@@ -283,3 +283,18 @@ def test_behind_a_login_an_upload_that_is_too_big_gets_a_sentence(visit):
             "That is too much to upload: the limit is 1 MB."
         )
         expect(page.locator("#picture")).to_be_visible()
+
+
+def test_an_outside_assistant_has_a_page_that_takes_its_source(installed, visit):
+    works = (
+        "title,type,artist,year,room\nLilies,painting,Monet,1906,7\nPoppies,painting,Monet,1873,8"
+    )
+    with serving() as url:
+        page = visit(url)
+        page.get_by_role("link", name="Museum").click()
+        expect(page.get_by_role("log")).to_contain_text("Say who made a work")
+        choose(page, "Upload a table of works", file("mine.csv", works))
+        expect(page.get_by_role("button", name="Send")).to_be_enabled()
+        send(page, "Where is the Monet?")
+        page.get_by_role("button", name="Poppies").click()
+        expect(page.get_by_role("log")).to_contain_text("Poppies is in room 8.")

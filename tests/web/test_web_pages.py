@@ -4,6 +4,7 @@ import csv
 import io
 import mimetypes
 import time
+from contextlib import closing
 from io import BytesIO
 
 import pytest
@@ -110,7 +111,7 @@ def test_no_name_leads_out_of_an_uploads_folder(tmp_path, names, cell):
 
 
 def test_bad_rows_are_listed_by_line_and_the_rest_are_kept(visitor, home):
-    queue = visitor.add_posts({"May posts.csv": POSTS + "5,dee,someday,Help,\n"})
+    queue = visitor.add_posts({"May posts.csv": POSTS + "5,dee,,,\n"})
     assert ids(queue) == ["2", "4", "3", "1"]
     assert queue["job"]["text"] == "Added 4 posts. Triaged 4 posts."
     missing, unreadable = queue["job"]["notes"]
@@ -238,7 +239,7 @@ def test_a_model_that_refuses_gives_a_sentence():
 def test_scripts_have_their_type_whatever_the_system_says(monkeypatch):
     mimetypes.init()
     monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
-    with serving() as url, Visitor(url) as visitor:
+    with serving() as url, closing(Visitor(url)) as visitor:
         assert visitor.get("/static/shop.js").headers["content-type"].startswith("text/javascript")
 
 
@@ -249,7 +250,7 @@ def test_an_upload_that_a_restart_cut_off_is_deleted_and_one_being_read_is_not(h
 
     leave_behind()
     in_use = Upload([UploadFile(BytesIO(b"text"), filename="a.csv")], home / "cache/uploads")
-    with serving() as url, Visitor(url) as visitor:
+    with serving() as url, closing(Visitor(url)) as visitor:
         assert list(home.rglob("*.csv")) == in_use.tables
         leave_behind()
         visitor.act("crisis/clear")
@@ -258,7 +259,7 @@ def test_an_upload_that_a_restart_cut_off_is_deleted_and_one_being_read_is_not(h
 
 
 def test_the_desk_shows_and_exports_a_posts_further_columns():
-    with serving() as url, Visitor(url) as visitor:
+    with serving() as url, closing(Visitor(url)) as visitor:
         (post,) = visitor.add_posts({"day 1/sms.csv": "text,phone\nBridge down,555-0101"})["posts"]
         assert (post["feed"], post["extra"]) == ("sms.csv", {"phone": "555-0101"})
         assert visitor.get("/api/crisis/export").text.endswith('"sms.csv","555-0101"\n')

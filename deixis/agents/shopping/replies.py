@@ -7,7 +7,7 @@ from typing import Any
 from deixis.agents.shopping import money
 from deixis.agents.shopping.shop import in_stock
 from deixis.core.reference import Referent
-from deixis.language.english import capitalised, listed, singular
+from deixis.language.english import capitalised, listed, singular, with_the
 from deixis.language.lexicon import PAIRS
 from deixis.language.tokens import plain_words
 
@@ -16,7 +16,7 @@ MAX_LISTED = 8
 
 
 def the(item: Referent) -> str:
-    return f"the {re.sub('^[Tt]he ', '', item.description)}"
+    return with_the(item.description)
 
 
 def agree(item: Referent, one: str, several: str) -> str:

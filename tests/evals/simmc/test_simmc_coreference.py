@@ -51,7 +51,7 @@ def test_each_model_learns_the_task(cli, made_up, challenge_head, tmp_path, pred
 
 
 def test_looks_are_learned_from_dialogues_and_crops(challenge_head):
-    looks = CoreferenceHead.read(challenge_head).looks
+    looks = CoreferenceHead.read(challenge_head).appearances
     colours = [NAMES[row[COLOUR].argmax()] for row in looks.terms]
     assert colours == ["red"] * 3 + ["blue"] * 3 + ["green"] * 3
     assert looks.visual.any(1).all()
