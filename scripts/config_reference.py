@@ -41,6 +41,8 @@ def render() -> str:
         "[Configs](config.md) explains how these are combined.",
         "## Top-level keys",
         table([[f"`{key}`", *slot] for key, slot in SLOTS.items()], "Key", "Kind", "Purpose"),
+        "Beside these, each graph and assistant has a key of its own name for its settings, and "
+        "`tracing` is true or false.",
         "## Presets",
         table([[f"`{name}`", line.lstrip("# ")] for name, line in about.items()], "Preset", "Use"),
     ]

@@ -1,7 +1,6 @@
 """Real PostgreSQL and Chroma servers on loopback, each started once by the first test to ask."""
 
 import os
-import pwd
 import shutil
 import signal
 import socket
@@ -62,6 +61,8 @@ def postgres_server():
     with tempfile.TemporaryDirectory(prefix="deixis-postgres-") as folder:
         options = {"cwd": folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            import pwd  # Windows has none.
+
             nobody = pwd.getpwnam("nobody")
             os.chown(folder, nobody.pw_uid, nobody.pw_gid)
             options |= {"user": nobody.pw_uid, "group": nobody.pw_gid}

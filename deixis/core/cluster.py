@@ -158,7 +158,7 @@ class Crew:
         settings = {k: v for k, v in os.environ.items() if k.startswith(("DEIXIS_", SWITCH))}
         worker = self._kind.remote(settings | {WORKERS: str(self._size)}, Path.cwd())
 
-        # A worker gets nothing until it is up, so one that finds no room holds up no input.
+        # A worker gets inputs only once it has started, so none waits on one that never does.
         def started(outcome: Future[None]) -> None:
             with self._changed:
                 if error := outcome.exception():

@@ -23,7 +23,7 @@ HEADER_WITHIN = 50
 """How many rows of titles and notes may stand above the header."""
 
 SEPARATORS = ",\t;|"
-# Nan and Nat are names, so letter case counts in those two.
+# "Nan" and "Nat" are people's names, so NaN and NaT are matched in their exact case.
 PLACEHOLDER = re.compile(r"nan|NaN|NAN|NaT|\\N|-|(?i:null|none|#?n/a|<na>)")
 FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 

@@ -56,7 +56,7 @@ def add_loop(
 
     def worth_asking_again(state: LoopState) -> str:
         shortlist = state["shortlist"]
-        # Another scorer has an opinion of its own even when nothing was dropped.
+        # A different scorer is worth asking once, even if no candidate was eliminated.
         news = shortlist.narrowed or (rescorer is not scorer and shortlist.rounds == 1)
         return "repredict" if shortlist.open and news else "decide"
 

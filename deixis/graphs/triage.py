@@ -96,7 +96,7 @@ class Triage(Graph):
             GivenInformativeness(classifier=self.classifier),
             self.eliminator,
             self.repredictor if self.classifier.repredicts or self._escalates else None,
-            # The second cut is what lets an escalated post come back as answered.
+            # A second elimination lets the second opinion turn `unsure` into `answered`.
             rounds=2 if self._escalates else 1,
         )
         graph.add_node("label", self._label)

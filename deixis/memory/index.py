@@ -256,7 +256,7 @@ def index_in(folder: Path) -> FolderIndex:
 class ServerIndex(Index):
     """Chroma as a server, which any number of processes may use at once."""
 
-    # The memory is the server's, and each shard costs every search a round trip.
+    # Shards are large here: they cost this process no memory, but each one a round trip.
     shard_size = 2**22
 
     def __init__(self, url: str, timeout: float) -> None:

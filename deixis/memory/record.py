@@ -126,7 +126,7 @@ class Record:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """A transaction. Writers take turns, so rows become visible in the order of their `seq`."""
+        """A transaction. Only one runs at a time, so rows become visible in the order of `seq`."""
         with self._explained(), self.engine.begin() as db:
             db.execute(about.update().values(generation=about.c.generation))
             yield db

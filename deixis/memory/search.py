@@ -33,7 +33,7 @@ def caption_fit(embedder: Embedder, caption: Vectors, pictures: Vectors) -> Any:
     """How well one text describes each picture, on the scale of a cosine between two texts."""
     if not hasattr(embedder, "logits"):
         return pictures @ caption[0]
-    # SigLIP's cosines are all small. Even odds count as a close text.
+    # SigLIP's cosines are all small, so its logit is used: 0 maps to 0.6, a close text.
     return np.clip(0.6 + 0.05 * embedder.logits(pictures, caption)[:, 0], -1, 0.8)
 
 
@@ -126,7 +126,7 @@ class PostSearch:
 
     def _holding(self, scores: dict[int, float]) -> list[tuple[Post, float]]:
         """The posts that hold these contents and pass the filter."""
-        # The filter is a column, not a condition, lest the database start from its index.
+        # The filter is selected as a column. In WHERE, the database would scan its index first.
         passes = and_(true(), *conditions(self.where)).label("passes")
         query = select(posts, links.c.content, passes).join(links, posts.c.seq == links.c.post)
         with self.record.reading() as db:

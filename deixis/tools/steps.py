@@ -18,6 +18,8 @@ from deixis.tools.scoring import Scorer, checked
 
 @dataclass(frozen=True)
 class Shortlist:
+    """The candidates with their latest scores, and which of them are still in."""
+
     choice: Choice
     scores: Scores
     alive: Mask
@@ -26,7 +28,7 @@ class Shortlist:
     narrowed: bool = False
     """Whether the last elimination dropped anything."""
     doubts: bool = False
-    """Whether every survivor is plausible, so that too many of them mean `unsure`."""
+    """Whether the eliminator keeps only plausible candidates, so that several mean `unsure`."""
     calibrated: bool = False
     failure: NoAnswer | None = None
     usage: Usage = field(default_factory=Usage)
@@ -67,7 +69,7 @@ def eliminate(eliminator: Eliminator, shortlist: Shortlist) -> Shortlist:
         rounds=shortlist.rounds + 1,
         narrowed=not keep.all(),
         doubts=eliminator.keeps_the_plausible,
-        # A threshold is fitted on first scores, so a second cut is outside its guarantee.
+        # Thresholds are fitted on the first scores, so a later round has no guarantee.
         calibrated=shortlist.rounds == 0 and eliminator.calibrated(scores),
     ).traced("eliminate")
 
@@ -93,7 +95,7 @@ def decide(shortlist: Shortlist) -> Decision:
     ]
     ranked = sorted((c for c in candidates if not c.eliminated), key=lambda c: -c.probability)
     too_many = choice.wanted is not None and len(ranked) > choice.wanted
-    # Between options that tie, as ratings and votes often do, only their order would decide.
+    # Ratings and votes often tie. Picking the first of equals would be a guess, so it is unsure.
     tied = {c.text for c in ranked if c.probability == ranked[0].probability}
     unsure = too_many and (shortlist.doubts or len(tied) > 1)
     status: Status = "unsure" if unsure else "answered" if ranked else "none"

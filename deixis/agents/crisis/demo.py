@@ -35,5 +35,5 @@ def demo_store(text_embedder: Embedder, classifier: object) -> Store:
 
 
 def has_imported_posts(store: Store) -> bool:
-    # The first query nearly always settles it, and loads one post where the second loads a page.
+    # The newest post is nearly always an imported one, so look at it before loading any more.
     return any(not post.id.startswith(PASTED) for n in (1, None) for post in store.posts(limit=n))

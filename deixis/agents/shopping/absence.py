@@ -51,7 +51,7 @@ def may_be_undetected(phrase: Phrase, tool: str, arguments: Mapping[str, Any], s
     if not (visual or (asks_if_there and not shop.has_catalogue)):
         return False
     if tool == "look_up" and not visual and arguments.get("attributes"):
-        return False  # No picture tells a price.
+        return False  # A picture cannot show a price, so the model is not asked for one.
     people = any(each.kind == "person" for each in shop.scene.objects)
     if kinds.is_clothing(phrase.noun):
         return people

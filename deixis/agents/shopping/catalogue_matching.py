@@ -112,7 +112,7 @@ def _fits(
     if embedder and picture and 0 < len(pictured) <= MAX_EMBEDDED:
         crops = embedder.embed_pictures([picture.crop(each.box) for each in objects if each.box])
         for row in pictured:
-            with suppress(UserError):  # A visual question about the item will say what is wrong.
+            with suppress(UserError):  # An unreadable picture is reported when it is asked about.
                 own = embedder.embed_pictures([Picture.open(items[row].attributes["image"])])[0]
                 fits[row] += 5 * (crops @ own - SAME_PICTURE).clip(0)
     return fits

@@ -42,7 +42,7 @@ def open_shop(
     """Note new sources in `memory`. A catalogue outlasts a change of picture, and the reverse."""
     demo = image is None and scene is None and catalogue is None
     if demo:
-        # It comes described, so it opens with no model loaded.
+        # The demo ships with its scene file, so it opens with no model loaded.
         image, scene, catalogue = DEMO / "shop.png", DEMO / "scene.json", DEMO / "catalogue.csv"
     leaves_demo = memory.get("demo") and not demo
     before = {} if leaves_demo else memory
@@ -66,7 +66,7 @@ def open_shop(
     if all(key in memory and memory[key] == value for key, value in now.items()):
         return
     if items is None and listing:
-        # Its boxes were drawn on the picture that it came with.
+        # A catalogue's boxes lie in the earlier picture, so they are dropped for a new one.
         stale = {"box": None} if before["picture"] else {}
         kept = files.scene(listing).objects
         items = [item.model_copy(update=stale) for item in kept]

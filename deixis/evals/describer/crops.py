@@ -42,7 +42,7 @@ class CropLabeller:
         pictures = [crop.open() for crop in crops]
         if not isinstance(self.describer, SiglipDescriber):
             return [self.describer.objects(each, [(0, 0, *each.size)])[0] for each in pictures]
-        # A crop needs no detector, and is known to be of the head's sort.
+        # A crop needs no detector, and is from SIMMC, so the head always applies to it.
         if head := self.describer.trained:
             features = self.describer.embedder.embed_pictures(pictures)
             return [

@@ -100,7 +100,7 @@ class FusionTraining:
         both = torch.tensor([text is not None and seen is not None for text, seen in pairs])
 
         def logits(network: Any, batch: Any) -> torch.Tensor:
-            # Hiding one half now and then teaches it posts that have only the other.
+            # Text and picture are each hidden at times, so that it can label posts that lack one.
             rows, draw = inputs[train[batch]], torch.rand(len(batch))
             rows[both[train[batch]] & (draw < MODALITY_DROPOUT), :border] = 0
             rows[both[train[batch]] & (draw > 1 - MODALITY_DROPOUT), border:] = 0

@@ -33,7 +33,7 @@ def fit_gate(texts: Sequence[str], seed: int) -> Gate:
     made_up = [without_looks(aside) for aside in made_up_asides(ASIDES, seed)]
     counter = CountVectorizer(analyzer=traits, min_df=5)
     rows = counter.fit_transform([*real, *made_up])
-    # Held back hard, so that it learns the register of an aside and not these templates.
+    # Strong regularisation makes it learn the tone of an aside, and not these templates.
     model = LogisticRegression(C=0.003, class_weight="balanced", max_iter=1000)
     model.fit(rows, [False] * len(real) + [True] * len(made_up))
     weights = model.coef_[0].round(4)

@@ -1,4 +1,4 @@
-"""What each product looks like, learned from dialogues and crops and never from a catalogue."""
+"""Each product's appearance, learned from dialogues and crops and never from a catalogue."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

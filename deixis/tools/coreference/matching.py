@@ -1,4 +1,8 @@
-"""How well phrases fit objects, by their terms and by their boxes."""
+"""How well phrases fit objects, by their terms and by their boxes.
+
+`said` has a row of terms for each phrase, and `appearance` one for each object. Terms come in four
+blocks: colour, pattern, kind and place. "[phrase, object]" gives the axes of a result.
+"""
 
 from collections.abc import Sequence
 from itertools import permutations

@@ -32,7 +32,7 @@ from deixis.tools.describers.selection import (
 
 WHOLE_SIDE = 800
 FAMILIAR = 0.93
-"""The cosine to a training crop from which a picture counts as the head's own sort."""
+"""A picture is like the head's training data if a crop has this cosine to a training crop."""
 
 
 class SiglipDescriber(Describer):
@@ -101,14 +101,14 @@ class SiglipDescriber(Describer):
 
 
 def _labels(head: DescriberHead, found: Sequence[Found]) -> dict[int, CropLabel]:
-    """The head's label for each thing that a shop sells, if the picture is of the head's own sort.
+    """The head's label for each thing that a shop sells, if the picture is like its training data.
 
     The head has learned one catalogue under one light, where "white" renders as dark grey. On any
     other picture the plain colour names are better.
     """
     wares = {*vocabulary()["clothing"], *vocabulary()["furniture"]}
     sold = {at: each.look for at, each in enumerate(found) if each.kind in wares}
-    # All blurs look alike, so only an object that is plainly seen can vouch for the picture.
+    # Blurred crops all resemble each other, so only clear ones are compared with the head's.
     plain = [look for look in sold.values() if max(look.clothing, look.probability) > 0.5]
     if not any(head.familiarity(look.features) >= FAMILIAR for look in plain):
         return {}

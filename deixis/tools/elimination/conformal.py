@@ -78,7 +78,7 @@ class Conformal(Eliminator):
         }
 
     def survivors(self, scores: Scores) -> Mask:
-        # With no fit for this scorer there is no guarantee, only a cut-off of the right order.
+        # With no fit for this scorer, a rough cut-off is used and nothing is guaranteed.
         own = 1 - self.coverage if scores.threshold is None else scores.threshold
         return scores.probabilities >= self.thresholds.get(scores.source, own)
 

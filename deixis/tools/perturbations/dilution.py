@@ -51,13 +51,13 @@ class Dilution(Perturbation):
         for each in range(attempt + 1):
             self.prepare([original], each)
         added = _written(*original.notes[self._note(original, attempt)])
-        # A reply with one good sentence is made up to two from the earlier attempts.
+        # If a reply has only one good sentence, the second is taken from an earlier attempt.
         usable = _usable(added, original)
         for earlier in reversed(range(attempt if usable else 0)):
             lead, reply = original.notes[self._note(original, earlier)]
             usable += [] if reply.failure else _usable(_written(lead, reply), original)
         usable = list(dict.fromkeys(usable))
-        # Otherwise the reply goes forward whole, for the constraints to name its fault.
+        # Otherwise the whole reply is proposed, so that the constraints can say what is wrong.
         if len(usable) >= 2:
             added = " ".join(usable[:2])
         pieces = [original.text, added] if self.position == "end" else [added, original.text]

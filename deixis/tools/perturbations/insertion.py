@@ -59,7 +59,7 @@ class Insertion(Perturbation):
         seen = [noun for noun in ranked if chance[noun] > 0.5]
         if self.only_seen and not seen:
             raise Unsuitable("The generator sees none of the text's nouns in the picture.")
-        # One word that does not fit sinks the edit, so each retry stakes it on a single noun.
+        # One unfitting word gets the whole edit rejected, so a retry changes only one noun.
         pool = seen if self.only_seen else ranked
         chosen = seen[: self.words] if seen and not attempt else [pool[attempt % len(pool)]]
         return self._described(original, {noun: noun in seen for noun in chosen}, attempt)

@@ -1,4 +1,4 @@
-"""The default scorer of references: the rules, helped by the trained scorer where it is at home."""
+"""The default scorer of references: the rules, helped in SIMMC scenes by the trained scorer."""
 
 from dataclasses import replace
 
@@ -29,7 +29,7 @@ class SceneScorer(WordScorer):
     def score(self, choice: SceneReference) -> Scores:
         objects = choice.scene.objects
         from_simmc = objects and all("prefab_path" in each.attributes for each in objects)
-        # A reply to a question is in the question's own terms, which the rules know best.
+        # Fewer candidates mean a reply to a clarifying question, which the rules read better.
         if not from_simmc or len(choice.candidates) < len(objects):
             return super().score(choice)
         search = ObjectSearch(choice, None)

@@ -78,7 +78,7 @@ class ObjectSearch:
             return kept, fit
         for relation, landmarks in phrase.relations:
             if in_photo and relation in TOUCHING:
-                # Any speck may happen to lie in line with the landmark.
+                # Tiny objects are left out, as one may line up with the landmark by chance.
                 large = self.prominent(kept, PROMINENT, 1)
                 large, settled = self.related(large, relation, landmarks, phrase)
                 kept = large if settled and large.any() else kept

@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from deixis.tools.perturbations.base import Edit, Original, Perturbation
+from deixis.tools import Edit, Original, Perturbation
 
 
 class SignOff(Perturbation):

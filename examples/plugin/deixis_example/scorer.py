@@ -2,10 +2,9 @@ import numpy as np
 from PIL import ImageColor
 from pydantic import Field
 
-from deixis.core.choice import Scores
-from deixis.core.errors import UserError
+from deixis import UserError
 from deixis.core.question import Question
-from deixis.tools.scoring import Scorer
+from deixis.tools import Scorer, Scores
 
 
 class PixelScorer(Scorer[Question]):

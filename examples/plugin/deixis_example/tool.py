@@ -1,6 +1,6 @@
 from pydantic import PositiveInt
 
-from deixis.tools.tool import Call, Tool
+from deixis.tools import Call, Tool
 
 
 class Delivery(Tool):

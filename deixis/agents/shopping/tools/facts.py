@@ -48,7 +48,9 @@ def clause(item: Referent, attribute: str) -> str:
 def facts(item: Referent, attributes: Sequence[str]) -> str:
     """Sentences that give the attributes, all of which the item has."""
     spoken = [name for name in attributes if name in _CLAUSES or name == "stock"]
-    spoken.sort(key=lambda name: name == "sizes")  # Its own "and" reads best at the end.
+    spoken.sort(
+        key=lambda name: name == "sizes"
+    )  # A list holds an "and" of its own, so it goes last.
     others = [f"{name}: {value_of(item, name)}" for name in attributes if name not in spoken]
     if not spoken:
         return sentence(f"for {the(item)}, the catalogue gives {'; '.join(others)}")
