@@ -24,6 +24,7 @@ from deixis.memory.checkpoints import Checkpoints
 from deixis.models.base import Message, Model, Prompt
 from deixis.tools import clarifying
 from deixis.tools.clarifying import Clarification
+from deixis.tools.function_tool import Function, as_tool
 from deixis.tools.tool import ABOUT, Answer, Call, Tool
 
 RECALLED_TURNS = 6
@@ -71,7 +72,7 @@ class Agent(Plugin):
         return self
 
     @abstractmethod
-    def own_tools(self) -> Sequence[Tool]:
+    def own_tools(self) -> Sequence[Tool | Function]:
         """The built-in tools."""
 
     @abstractmethod
@@ -124,7 +125,8 @@ class Agent(Plugin):
 
     @cached_property
     def toolbox(self) -> dict[str, Tool]:
-        return {tool.name: tool for tool in (*self.own_tools(), *self.tools)}
+        own = [each if isinstance(each, Tool) else as_tool(each) for each in self.own_tools()]
+        return {tool.name: tool for tool in (*own, *self.tools)}
 
     @cached_property
     def dialogue(self) -> Compiled:

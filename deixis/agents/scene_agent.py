@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from deixis.agents.base import Agent
-from deixis.agents.scene_files import SceneFiles, View
+from deixis.agents.scene_files import SceneFiles, SceneView
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture
 from deixis.core.plugin import part
@@ -55,7 +55,7 @@ class SceneAgent(Agent):
             objects = self.resolve.describer.describe(picture).objects
         turn.memory.update(lists=lists, **self._kept(turn, objects, picture))
 
-    def view(self, turn: Turn) -> View:
+    def view(self, turn: Turn) -> SceneView:
         """The objects under discussion."""
         return self.files.view(turn.memory.get("scenes", ()), turn.memory.get("picture"))
 
@@ -78,17 +78,21 @@ class SceneAgent(Agent):
         # "And the red one?" repeats the last request for something else.
         sentence, last = parse(turn.message, self.view(turn).vocabulary), turn.previous
         only_points = set(sentence.frame.split()) <= {SLOT, "and", "what", "how", "about", "?", "."}
-        if last and last.referents and only_points and sentence.phrases and not turn.options:
-            phrases = self.phrases(turn.message, turn)
+        phrases = [each.text for each in sentence.phrases if not each.guessed]
+        if last and last.referents and only_points and phrases and not turn.options:
             return [Request(tool=last.tool, arguments=last.arguments, phrases=phrases)]
         return []
 
     def phrases(self, text: str, turn: Turn) -> list[str]:
+        return [each.text for each in self.phrases_in(text, turn)] or ["it"]
+
+    def phrases_in(self, text: str, turn: Turn) -> list[Phrase]:
+        """The phrases about known things, or else the first, which may name something absent."""
         vocabulary = self.view(turn).vocabulary
         found = parse(text, vocabulary).phrases
         # The rest of the message is the tool's own business: "to France", "in euros".
-        sure = [each for each in found if not each.noun or vocabulary.knows(each.noun)]
-        return [each.text for each in sure or found[:1] if not each.guessed] or ["it"]
+        known = [each for each in found if not each.noun or vocabulary.knows(each.noun)]
+        return [each for each in known if not each.guessed] or found[:1]
 
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
         view = self.view(turn)

@@ -24,7 +24,7 @@ _lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class View:
+class SceneView:
     """What a conversation can refer to. No turn changes it, so conversations share it."""
 
     scene: Scene
@@ -90,10 +90,10 @@ class SceneFiles:
     @cached(
         _views, key=lambda self, keys, picture: (id(self.checkpoints), *keys, picture), lock=_lock
     )
-    def view(self, keys: Sequence[str], picture: str | None) -> View:
+    def view(self, keys: Sequence[str], picture: str | None) -> SceneView:
         """`keys` are those of scenes, the current one last."""
         *earlier, scene = [*map(self.scene, keys)] or [Scene(objects=[])]
-        return View(scene, tuple(earlier), lambda: self.picture(picture) if picture else None)
+        return SceneView(scene, tuple(earlier), lambda: self.picture(picture) if picture else None)
 
     def _fetched(self, key: str) -> bytes:
         if (content := self.checkpoints.fetch(key)) is None:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -46,7 +46,8 @@ def _encoding(path: Path, _changed: tuple[int, int]) -> str:
 
     # ASCII says nothing of the encoding, and a file's only accent may be on its last line.
     with path.open("rb") as file:
-        sample = b"".join(islice(filterfalse(bytes.isascii, iter(lambda: file.read(512), b"")), 32))
+        blocks = iter(lambda: file.read(512), b"")
+        sample = b"".join(islice((block for block in blocks if not block.isascii()), 32))
     encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8-sig"
     if not encoding.lower().startswith("utf"):
         log.warning(f"{path} is read as {encoding}. If any letter looks wrong, save it as UTF-8.")

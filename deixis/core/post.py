@@ -8,7 +8,7 @@ from typing import Any, Literal
 from deixis.core.errors import UserError
 from deixis.core.fingerprint import INCIDENTAL
 from deixis.core.picture import Picture, PictureSource
-from deixis.core.tables import as_text, column_key
+from deixis.core.rows import as_text, column_key
 
 MAX_TEXT = 100_000
 MAX_NAME = 500

@@ -1,32 +1,24 @@
-"""Reading users' tables as they really save them, and writing CSV that a spreadsheet can open."""
+"""Reading users' tables as they really save them."""
 
-import csv
-import json
-import math
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 from deixis.core import cells, workbooks
 from deixis.core.cells import Cells, Unreadable
+from deixis.core.csv_writing import unguarded
 from deixis.core.errors import UserError, log, suggest
+from deixis.core.rows import Row, as_text, column_key
 from deixis.core.text import printable
-from deixis.core.workbooks import Shown
 
 MAX_COLUMNS = 2000
 HEADER_WITHIN = 50
 """How many rows of titles and notes may stand above the header."""
 
 SEPARATORS = ",\t;|"
-# "Nan" and "Nat" are people's names, so NaN and NaT are matched in their exact case.
-PLACEHOLDER = re.compile(r"nan|NaN|NAN|NaT|\\N|-|(?i:null|none|#?n/a|<na>)")
-FORMULA = re.compile(r"'*\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-
 OnError = Callable[[UserError], None]
 
 
@@ -40,87 +32,6 @@ class LeftOut(UserError):
 
 def logged(problem: UserError) -> None:
     log.warning(printable(str(problem)))
-
-
-@dataclass(frozen=True)
-class Row:
-    """One record. A method given a column that the file lacks treats it as empty."""
-
-    path: Path
-    line: int
-    cells: dict[str, Any]
-    """The recognised columns, under the caller's names for them. JSON and Excel keep types."""
-    extra: dict[str, Any]
-    """The other columns, under the file's own names, in the file's order."""
-    sheet: str = ""
-    """Its sheet's name, where several of a workbook's are read."""
-
-    @property
-    def place(self) -> str:
-        return f"{self.path}, {f'sheet {self.sheet}, ' if self.sheet else ''}line {self.line}"
-
-    def error(self, problem: str) -> UserError:
-        """An error that gives this row's place. `problem` is a clause with no full stop."""
-        return UserError(f"{self.place}: {problem.rstrip('.')}.")
-
-    def text(self, name: str) -> str:
-        return as_text(self.cells.get(name))
-
-    def given(self, name: str) -> str:
-        """Like `text`, but what programs write for a missing value (nan, NULL, n/a) is empty."""
-        text = self.text(name)
-        return "" if PLACEHOLDER.fullmatch(text) else text
-
-    def id(self, name: str) -> str:
-        """An identifier, digit for digit. One that a spreadsheet has rounded is an error."""
-        text = re.sub(r'^="(.*)"$', r"\1", self.given(name))
-        if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0", text):
-            raise self.error(
-                f"the {name} {text} has been rounded by a spreadsheet: export it again with that "
-                "column as text"
-            )
-        return re.sub(r"^(\d+)\.0+$", r"\1", text)
-
-    def items(self, name: str, separators: str = "|;\n") -> list[str]:
-        """A list: a JSON or Python one, or else text split at the first of `separators` in it."""
-        value = self.cells.get(name)
-        if not isinstance(value, list):
-            text = self.given(name)
-            value = _listed(text)
-            if value is None:
-                value = text.split(next((each for each in separators if each in text), "\0"))
-        return [text for text in map(as_text, value) if text]
-
-
-def as_text(value: Any) -> str:
-    """A cell of any type as trimmed text, in one Unicode form, that any database can hold."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    if isinstance(value, Shown):
-        value = value.text
-    if isinstance(value, float) and value.is_integer() and abs(value) < 10**15:
-        value = int(value)
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
-    text = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
-    return unicodedata.normalize("NFC", text.replace("\xa0", " ")).strip()
-
-
-def _listed(text: str) -> list[Any] | None:
-    from ast import literal_eval
-
-    if text[:1] + text[-1:] == "[]":
-        for parse in (json.loads, literal_eval):
-            try:
-                return list(parse(text))
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-    return None
-
-
-@lru_cache(4096)
-def column_key(name: str) -> str:
-    """A column's name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 @dataclass(frozen=True)
@@ -222,7 +133,7 @@ def _workbook(path: Path, wanted: _Wanted, on_warning: OnError) -> Iterator[Row 
 def _text(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
     def split(separator: str) -> Iterator[Cells]:
         for line, row in cells.delimited(cells.lines(path), separator):
-            yield line, row if isinstance(row, Unreadable) else [_unguarded(cell) for cell in row]
+            yield line, row if isinstance(row, Unreadable) else [unguarded(cell) for cell in row]
 
     # A table of one column has no separator, so the first to be tried is one that no text holds.
     readings = (_Table.under_header(split(mark), wanted) for mark in "\x1f" + SEPARATORS)
@@ -361,25 +272,3 @@ def _unwrapped(value: Any, wanted: _Wanted) -> list[Any]:
     lists = [v for v in value.values() if v and isinstance(v, list) and isinstance(v[0], dict)]
     best = max(lists, key=lambda records: fit(records[0]), default=None)
     return best if best and fit(best[0])[:2] > fit(value)[:2] else [value]
-
-
-def spreadsheet_safe(value: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if value is None or isinstance(value, int | float):
-        return value
-    text = printable(str(value))
-    return f"'{text}" if FORMULA.match(text) else text
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
-
-
-def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Write CSV in which no text can run as a formula. `read_table` gives its printable text back.
-
-    Open a file for it with `newline=""`, and with `encoding="utf-8-sig"` for Excel's sake.
-    """
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    for row in chain([header], rows):
-        writer.writerow(map(spreadsheet_safe, row))

@@ -8,4 +8,4 @@ _DIRECTION_MARKS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 def printable(text: str) -> str:
     """Text without the characters by which it could rewrite a screen or reorder a line."""
-    return _CONTROLS.sub("\ufffd", _DIRECTION_MARKS.sub("", text))
+    return _CONTROLS.sub("\ufffd", _DIRECTION_MARKS.sub("", re.sub("\r\n?", "\n", text)))

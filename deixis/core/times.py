@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 from deixis.core.errors import UserError
 from deixis.core.post import in_utc
-from deixis.core.tables import as_text
+from deixis.core.rows import as_text
 
 Order = Literal["dmy", "mdy", "ymd"]
 IN_FIGURES = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")

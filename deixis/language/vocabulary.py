@@ -56,8 +56,13 @@ def _wording(
         labels=frozenset().union(*map(terms, labels)),
         prose=frozenset().union(*map(terms, values)),
         colours=tuple(colour_words(" ".join(colours))),
-        names=frozenset(map(spelling, names)),
+        names=frozenset(map(_name, names)),
     )
+
+
+def _name(text: str) -> str:
+    """The parser takes a leading "the" as the start of a phrase, so no name keeps it."""
+    return spelling(text).removeprefix("the ")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -108,7 +113,7 @@ class Vocabulary:
             self.names |= words.names
             self.brands.add(each.attributes.get("brand", ""))
             columns |= dict.fromkeys(each.attributes)
-        self.brands = {spelling(str(brand)) for brand in self.brands}
+        self.brands = {_name(str(brand)) for brand in self.brands}
         for column in columns.keys() - UNSPOKEN - {"name", "kind", "category"}:
             if (name := spelling(column)) and not self.is_noun(name):
                 self.facets.setdefault(name, column)

@@ -9,7 +9,7 @@ from deixis.core.files import home
 from deixis.core.post import Post, author_key
 from deixis.language.tokens import ngrams, words
 from deixis.memory.checkpoints import Checkpoints, State
-from deixis.memory.duplicates import TAG, own_words, retweeted
+from deixis.memory.duplicates import own_words, retweeted
 from deixis.memory.store import Forgotten
 
 RUN = 6
@@ -27,28 +27,38 @@ class Traces:
         self._runs = {
             run for text in texts if text[2:] for run in ngrams(text, min(RUN, len(text)))
         }
-        self._runs.add(tuple(words(self._author)))
-        self._lengths = {len(run) for run in self._runs if run}
-        # What others have written too is not this author's alone: "harvey" may also be an event.
-        for post in others:
-            untagged = TAG.sub(lambda tag: tag[0] * (tag[0][0] == "#"), post.text)
-            self._runs -= self._runs_in(f"{post.author} {post.event.replace('_', ' ')} {untagged}")
+        self._name = tuple(words(self._author))
+        self._lengths = {len(run) for run in (*self._runs, self._name) if run}
         self._handle = re.compile(rf"@{re.escape(self._author)}(?![\w-]|\.\w)")
+        # What others have too is not this author's alone. "Harvey" may also be an event, and a
+        # private desk may have its own post 1.
+        for post in others:
+            about = f"{post.event} {post.label.category if post.label else ''}".replace("_", " ")
+            shared = self._runs_in(
+                f"{post.author} {about} {self._handle.sub('', post.text.casefold())}"
+            )
+            self._runs -= shared
+            self._name = () if self._name in shared else self._name
+            self._ids.discard(post.id)
 
     def _runs_in(self, text: str) -> set[tuple[str, ...]]:
         said = words(own_words(text))
         return {run for length in self._lengths for run in ngrams(said, length)}
 
-    def in_text(self, text: str) -> bool:
+    def in_text(self, text: str, is_reply: bool = False) -> bool:
+        runs = self._runs_in(text)
+        # A reply writes a one-word name with its @, so there the bare word is an ordinary one.
+        named = self._name in runs and not (is_reply and " " not in self._author)
         return (
-            not self._ids.isdisjoint(re.findall(r"\[([^\[\]]+)\]", text))
+            named
             or bool(self._handle.search(text.casefold()))
-            or not self._runs.isdisjoint(self._runs_in(text))
+            or not self._ids.isdisjoint(re.findall(r"\[([^\[\]]+)\]", text))
+            or not self._runs.isdisjoint(runs)
         )
 
     def in_turn(self, turn: dict[str, Any]) -> bool:
         mentions = not self._ids.isdisjoint(turn["mentioned"])
-        return mentions or self.in_text(turn["user"]) or self.in_text(turn["reply"])
+        return mentions or self.in_text(turn["user"]) or self.in_text(turn["reply"], is_reply=True)
 
     def cleaned(self, state: State) -> State | None:
         """A conversation without them, or None if it holds none."""

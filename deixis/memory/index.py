@@ -13,10 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, TypeVar
-from unittest.mock import patch
-from urllib.parse import urlsplit
 from uuid import uuid4
 
 from filelock import FileLock
@@ -34,7 +31,6 @@ BATCH = 2048
 """Chroma takes at most 5,461 vectors at once."""
 WRITING = "writing"
 _M_ARENA_MAX = -8
-_connecting = threading.Lock()
 
 Result = TypeVar("Result")
 
@@ -136,7 +132,7 @@ class Index(ABC):
                 bar.update(len(rows))
 
 
-def _settings() -> Any:
+def chroma_settings() -> Any:
     from chromadb.config import Settings
 
     return Settings(anonymized_telemetry=False, _env_file=None)
@@ -183,7 +179,7 @@ class FolderIndex(Index):
         import chromadb
 
         try:
-            return chromadb.PersistentClient(self._folder, _settings())
+            return chromadb.PersistentClient(self._folder, chroma_settings())
         except BaseException:
             # Chroma would hand its half-started engine to every later client of this folder.
             chromadb.api.client.Client._identifier_to_system.pop(str(self._folder), None)
@@ -251,54 +247,3 @@ class FolderIndex(Index):
 def index_in(folder: Path) -> FolderIndex:
     """Chroma shares one client for each folder in a process, so stores share its index too."""
     return FolderIndex(folder)
-
-
-class ServerIndex(Index):
-    """Chroma as a server, which any number of processes may use at once."""
-
-    # Shards are large here: they cost this process no memory, but each one a round trip.
-    shard_size = 2**22
-
-    def __init__(self, url: str, timeout: float) -> None:
-        super().__init__()
-        self._url, self._timeout = url, timeout
-
-    def clear(self, record: Record) -> None:
-        with record.reading() as db:
-            prefix = f"deixis-{db.scalar(select(about.c.name))}-"
-
-        def delete() -> None:
-            self._client, self._collections = self._client or self._connect(), {}
-            for collection in self._client.list_collections():
-                if collection.name.startswith(prefix):
-                    self._client.delete_collection(collection.name)
-
-        self._guarded(record, delete)
-
-    def _connect(self) -> Any:
-        import chromadb.api.fastapi
-        from httpx import Client
-
-        address = urlsplit(self._url)
-        secure = address.scheme == "https"
-        port = address.port or (443 if secure else 8000)
-        # Chroma has no setting for a timeout, and makes its first request as it connects.
-        httpx = SimpleNamespace(**vars(chromadb.api.fastapi.httpx))
-        httpx.Client = lambda **given: Client(**given | {"timeout": self._timeout})
-        with _connecting, patch("chromadb.api.fastapi.httpx", httpx):
-            return chromadb.HttpClient(address.hostname, port, secure, settings=_settings())
-
-    def _guarded(self, record: Record, action: Callable[[], Result]) -> Result:
-        from chromadb.errors import NotFoundError
-
-        try:
-            with suppress(NotFoundError):  # Another process has just cleared it.
-                return action()
-            self._collections = {}
-            return action()
-        except DeixisError:
-            raise
-        except Exception as error:
-            raise RunError(
-                f"The Chroma server at {self._url} cannot be used ({first_line(error)})."
-            ) from error

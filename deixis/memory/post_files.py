@@ -10,16 +10,8 @@ from pathlib import Path
 
 from deixis.core.errors import UserError
 from deixis.core.post import CATEGORIES, Label, Post
-from deixis.core.tables import (
-    PLACEHOLDER,
-    LeftOut,
-    OnError,
-    Row,
-    as_text,
-    column_key,
-    logged,
-    read_table,
-)
+from deixis.core.rows import PLACEHOLDER, Row, as_text, column_key
+from deixis.core.tables import LeftOut, OnError, logged, read_table
 from deixis.core.times import AmbiguousDate, Order, orders_in, parse_time
 from deixis.memory.post_ids import joined, same_post, under_own_id, with_id
 

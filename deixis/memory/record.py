@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from deixis.core.errors import RunError, UserError, first_line
 from deixis.core.picture import Picture
 from deixis.core.post import LABELLERS, TEXT_FIELDS, Label, Post, author_key, in_utc
-from deixis.core.tables import as_text, column_key
+from deixis.core.rows import as_text, column_key
 from deixis.memory.duplicates import retweeted
 from deixis.memory.schema import TABLES, UNDATED, about, connect, contents, links, posts, vectors
 from deixis.memory.store import Facet, Filter

@@ -18,15 +18,16 @@ from deixis.core.files import home
 from deixis.core.picture import Picture, PictureSource
 from deixis.core.plugin import part
 from deixis.core.post import MAX_TEXT, Label, Post, author_key
-from deixis.core.tables import as_text
+from deixis.core.rows import as_text
 from deixis.memory import spaces
 from deixis.memory.checkpoints import Checkpoints
 from deixis.memory.contents import Embedders, Kind
 from deixis.memory.forgetting import clear_caches, scrub_conversations
 from deixis.memory.importing import import_posts
-from deixis.memory.index import Index, ServerIndex, index_in
+from deixis.memory.index import Index, index_in
 from deixis.memory.record import Record
 from deixis.memory.search import PostSearch
+from deixis.memory.server_index import ServerIndex
 from deixis.memory.store import EVERYTHING, Added, Facet, Filter, Forgotten, Hit, Store
 from deixis.models.embedders import Embedder
 

@@ -12,11 +12,11 @@ from starlette.routing import Route
 from deixis.agents.conversation import Conversation
 from deixis.agents.crisis.demo import demo_posts
 from deixis.agents.crisis.names import category_named
+from deixis.core.csv_writing import write_csv
 from deixis.core.errors import UserError
 from deixis.core.files import home
 from deixis.core.picture import Picture
 from deixis.core.post import Label, Post, extra_columns
-from deixis.core.tables import write_csv
 from deixis.memory.store import Filter, Store
 from deixis.web.chat import chat_state, say
 from deixis.web.desks import DEMO, Desks, desk_of

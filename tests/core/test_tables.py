@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deixis.core.csv_writing import write_csv
 from deixis.core.errors import UserError
-from deixis.core.tables import as_text, read_table, write_csv
+from deixis.core.rows import as_text
+from deixis.core.tables import read_table
 from deixis.core.times import AmbiguousDate, orders_in, parse_time
 
 COLUMNS = {"id": ["post_id"], "text": ["message"]}

@@ -20,7 +20,10 @@ def test_it_asks_which_work_and_follows_the_dialogue():
     assert "Degas" in deixis.chat("museum", thread="visit").send("the dancer").reply
     assert chat.send("Where is it?").reply == "Little Dancer is in room 4."
     assert chat.send("And the Vermeer?").reply == "Girl with a Pearl Earring is in room 2."
-    assert "can't tell" in chat.send("Where is the toilet?").reply
+    assert "Rodin" in chat.send("tell me who sculpted the thinker").reply
+    for absent in ("Where is the toilet?", "who painted guernica"):
+        assert "can't tell" in chat.send(absent).reply
+    assert "didn't follow" in chat.send("neither").reply
 
 
 def test_the_terminal_takes_its_source(cli, tmp_path):

@@ -1,5 +1,7 @@
 """`forget` erases what is an author's from conversations, and nothing else."""
 
+from contextlib import closing
+
 import pytest
 
 import deixis
@@ -70,3 +72,12 @@ def test_the_command_reports_what_went(cli):
     report = "Pasted posts erased: 1. Turns erased: 1. Conversations changed: 1.\n"
     assert cli("memory", "forget", "quillon").stdout == report
     assert "nothing was erased" in cli("memory", "forget", "quillon").stdout
+
+
+def test_neither_an_ordinary_word_nor_another_desks_id_makes_a_turn_the_authors(chat):
+    with closing(chat.agent.store.private("abc")) as private:
+        private.add([Post(id="1", author="post", text="roof gone")])
+    chat.send("anything from @ana?")
+    assert "post" in chat.last.reply and chat.last.referents[0].id == "1"
+    erased = chat.agent.store.forget("post")
+    assert (erased, erased.turns, len(chat.transcript)) == (["1"], 0, 1)

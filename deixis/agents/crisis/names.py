@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from deixis.agents.crisis.replies import spoken
 from deixis.core.errors import UserError
-from deixis.core.tables import column_key
+from deixis.core.rows import column_key
 from deixis.language import tokens
 from deixis.language.english import listed, singular
 from deixis.language.tokens import plain_words

@@ -68,6 +68,10 @@ class ShoppingAgent(SceneAgent):
     def understand(self, turn: Turn) -> list[Request]:
         return read(self.context(turn), turn)
 
+    def phrases(self, text: str, turn: Turn) -> list[str]:
+        # In "delivery time?" the unknown word is no item, so the last one is meant.
+        return [each.text for each in self.phrases_in(text, turn) if not each.guessed] or ["it"]
+
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
         reference = super().reference(phrase, request, turn)
         if request.tool in IN_THE_CART:

@@ -12,8 +12,9 @@ from deixis.agents.shopping import money
 from deixis.core.decision import Box
 from deixis.core.errors import UserError
 from deixis.core.reference import Id
+from deixis.core.rows import PLACEHOLDER, Row, as_text, column_key
 from deixis.core.scene import SceneObject
-from deixis.core.tables import PLACEHOLDER, Row, as_text, column_key, read_table
+from deixis.core.tables import read_table
 from deixis.language import kinds
 from deixis.language.english import listed, plural
 from deixis.language.lexicon import PAIRS

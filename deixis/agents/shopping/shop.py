@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from deixis.agents.scene_files import View
+from deixis.agents.scene_files import SceneView
 from deixis.agents.shopping.cart import Cart, Line
 from deixis.core.picture import Picture
 from deixis.core.reference import Id, Referent, SceneReference
@@ -16,7 +16,7 @@ from deixis.tools.referring.scorer import WordScorer
 class Shop:
     """What the shopping assistant's tools get as `Call.context`."""
 
-    view: View
+    view: SceneView
     cart: Cart
     """As it stood when the tool was called. To change it, use `Cart(call.memory)`."""
     is_demo: bool = False

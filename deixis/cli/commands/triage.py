@@ -32,9 +32,9 @@ def command(options: Options, posts: Path, table: Path | None, save: bool, **rea
     POSTS is a CSV, TSV, JSONL or Excel file, or a CrisisMMD folder. --model selects the zero-shot
     classifier on that model.
     """
+    from deixis.core.csv_writing import write_csv
     from deixis.core.post import extra_columns
     from deixis.core.progress import progress
-    from deixis.core.tables import write_csv
     from deixis.graphs.triage_many import triage_of, triage_posts
     from deixis.memory.post_files import PostFile
 

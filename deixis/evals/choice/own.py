@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from deixis.core.errors import UserError
-from deixis.core.tables import Row, as_text, column_key, read_table
+from deixis.core.rows import Row, as_text, column_key
+from deixis.core.tables import read_table
 from deixis.evals.choice.datasets import Dataset, Item, Splits, item_from, read_json, split_name
 from deixis.models.base import LETTERS
 

@@ -52,7 +52,7 @@ class CropLabeller:
         namer = Namer(self.describer.embedder, self.describer.kinds)
         return [
             CropLabel.plain(namer.colours(each, each.kind), each.kind)
-            for each in namer.looks(pictures)
+            for each in namer.read_crops(pictures)
         ]
 
     def _unseeing(self, head: DescriberHead, crop: Crop) -> DescriberHead:

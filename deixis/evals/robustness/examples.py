@@ -10,7 +10,8 @@ from typing import Any, Literal
 
 from deixis.core.errors import UserError
 from deixis.core.post import CATEGORIES, Post
-from deixis.core.tables import column_key, read_table
+from deixis.core.rows import column_key
+from deixis.core.tables import read_table
 from deixis.evals.choice.datasets import Item, read_items
 from deixis.evals.triage.splits import SPLITS, is_own_file, read_split, split_file
 from deixis.memory.post_files import COLUMNS, MERGED, PostFile

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+from deixis.core.csv_writing import write_csv
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor, concurrency_of
 from deixis.core.files import write_atomically
-from deixis.core.tables import Row, as_text, read_table, write_csv
+from deixis.core.rows import Row, as_text
+from deixis.core.tables import read_table
 from deixis.evals.robustness.examples import LabelledText
 from deixis.evals.runner import RUN, Case, Record, run_cases
 from deixis.evals.statistics import proportion_interval

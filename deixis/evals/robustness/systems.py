@@ -22,7 +22,7 @@ from deixis.core.decision import FAILURES, Decision
 from deixis.core.errors import NoAnswer, SetupError, first_line, suggest
 from deixis.core.execution import concurrency_of
 from deixis.core.fingerprint import fingerprint
-from deixis.core.tables import column_key
+from deixis.core.rows import column_key
 from deixis.evals.robustness.examples import Examples, Label, LabelledText, Task
 from deixis.evals.runner import Record
 from deixis.graphs.base import Graph

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from deixis.core.errors import UserError
 from deixis.core.post import Post
-from deixis.core.tables import column_key, read_table
+from deixis.core.rows import column_key
+from deixis.core.tables import read_table
 from deixis.evals.triage.splits import LabelledPost, is_own_file, read_split
 from deixis.memory.post_files import PostFile
 from deixis.tools.triage.base import INFORMATIVENESS

@@ -6,7 +6,8 @@ from typing import Literal
 
 from deixis.core.errors import UserError, suggest
 from deixis.core.post import CATEGORIES, Post
-from deixis.core.tables import column_key, read_table
+from deixis.core.rows import column_key
+from deixis.core.tables import read_table
 from deixis.memory.post_files import COLUMNS, MERGED, PostFile
 from deixis.tools.triage.base import INFORMATIVENESS
 

@@ -71,7 +71,7 @@ class Namer:
         kinds = dict.fromkeys(further) | words["clothing"] | words["furniture"] | words["other"]
         self._phrases = {kind: phrases or [f"a {kind}"] for kind, phrases in kinds.items()}
 
-    def looks(self, crops: Sequence[Picture]) -> list[CropReading]:
+    def read_crops(self, crops: Sequence[Picture]) -> list[CropReading]:
         if not crops:
             return []
         features = self._embedder.embed_pictures(crops)
@@ -87,14 +87,14 @@ class Namer:
         scenes = [vocabulary()["clothes_on_show"], vocabulary()["everyday"]]
         return bool(self._choose(self._embedder.embed_pictures([picture]), scenes)[0, 0] > 0.5)
 
-    def colours(self, look: CropReading, kind: str) -> list[str]:
+    def colours(self, reading: CropReading, kind: str) -> list[str]:
         """An object's colours. A person's are those of their clothes."""
         worn = kind == "person" or kind in vocabulary()["clothing"]
         noun = "piece of clothing" if worn else "object"
         opinion = self._choose(
-            look.features[None], [[f"a {name} {noun}"] for name in BASIC_COLOURS]
+            reading.features[None], [[f"a {name} {noun}"] for name in BASIC_COLOURS]
         )
-        return main_colours(look.crop, opinion[0])
+        return main_colours(reading.crop, opinion[0])
 
     def _choose(self, features: Vectors, groups: Sequence[Sequence[str]]) -> Floats:
         """For each row of features, the probability of each group of phrases."""

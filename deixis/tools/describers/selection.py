@@ -21,7 +21,7 @@ class Found(NamedTuple):
     box: Box
     kind: str
     confidence: float
-    look: CropReading
+    reading: CropReading
 
 
 def unexplained(proposals: Sequence[Proposal], known: Sequence[Proposal]) -> list[Proposal]:
@@ -37,10 +37,12 @@ def everyday_objects(
 ) -> list[Found]:
     """What the detector is sure of, and the other boxes that SigLIP is sure of."""
     found = [
-        Found(proposal.box, _detected_kind(proposal, look), proposal.probability, look)
-        for proposal, look in sure
+        Found(proposal.box, _detected_kind(proposal, reading), proposal.probability, reading)
+        for proposal, reading in sure
     ]
-    further = [each for proposal, look in others if (each := _recognised(proposal, look, classes))]
+    further = [
+        each for proposal, reading in others if (each := _recognised(proposal, reading, classes))
+    ]
     return found + _distinct(further, found)
 
 
@@ -50,19 +52,19 @@ def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]
     The detector takes a coat on a hanger for a person, so here its word alone counts for nothing.
     """
     agreed = [
-        Found(proposal.box, proposal.label, proposal.probability, look)
-        for proposal, look in sure
-        if _agreed(proposal, look)
+        Found(proposal.box, proposal.label, proposal.probability, reading)
+        for proposal, reading in sure
+        if _agreed(proposal, reading)
     ]
     people = [each.box for each in agreed if each.kind == "person"]
     garments, rest = [], []
-    for proposal, look in others:
+    for proposal, reading in others:
         if (inside([proposal.box], people) > 0.9).any():
             continue
-        if (score := _garment_score(proposal, look)) > 0.22:
-            garments.append(Found(proposal.box, look.garment, score, look))
-        elif look.probability > 0.8 and look.kind != "person":
-            rest.append(Found(proposal.box, look.kind, look.probability, look))
+        if (score := _garment_score(proposal, reading)) > 0.22:
+            garments.append(Found(proposal.box, reading.garment, score, reading))
+        elif reading.probability > 0.8 and reading.kind != "person":
+            rest.append(Found(proposal.box, reading.kind, reading.probability, reading))
     found = agreed + _distinct(garments, agreed)
     # What lies within a garment is its belt, its print or its pocket.
     apart = (inside([each.box for each in rest], [each.box for each in found]) < 0.75).all(1)
@@ -70,51 +72,53 @@ def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]
 
 
 def in_boxes(
-    boxes: Sequence[Box], looks: Sequence[CropReading], sure: Sequence[Proposal], clothes: bool
+    boxes: Sequence[Box], readings: Sequence[CropReading], sure: Sequence[Proposal], clothes: bool
 ) -> list[Found]:
     """What is in each given box. One that the detector drew too has the detector's help."""
     found = []
-    for box, look, overlap in zip(boxes, looks, iou(boxes, [p.box for p in sure]), strict=True):
-        kind = look.garment if clothes and look.probability < 0.5 else look.kind
+    for box, reading, overlap in zip(
+        boxes, readings, iou(boxes, [p.box for p in sure]), strict=True
+    ):
+        kind = reading.garment if clothes and reading.probability < 0.5 else reading.kind
         if overlap.max(initial=0) > 0.6:
             proposal = sure[overlap.argmax()]
             if not clothes:
-                kind = _detected_kind(proposal, look)
-            elif _agreed(proposal, look):
+                kind = _detected_kind(proposal, reading)
+            elif _agreed(proposal, reading):
                 kind = proposal.label
-        found.append(Found(box, kind, 1.0, look))
+        found.append(Found(box, kind, 1.0, reading))
     return found
 
 
-def _detected_kind(proposal: Proposal, look: CropReading) -> str:
+def _detected_kind(proposal: Proposal, reading: CropReading) -> str:
     # The detector has to give a lamp one of its own classes. SigLIP calls a person a jacket.
-    misnamed = look.probability > 0.7 and look.kinds[proposal.label] < 0.02
-    return look.kind if misnamed and proposal.label != "person" else proposal.label
+    misnamed = reading.probability > 0.7 and reading.kinds[proposal.label] < 0.02
+    return reading.kind if misnamed and proposal.label != "person" else proposal.label
 
 
-def _agreed(proposal: Proposal, look: CropReading) -> bool:
-    return look.kinds[proposal.label] > 0.3
+def _agreed(proposal: Proposal, reading: CropReading) -> bool:
+    return reading.kinds[proposal.label] > 0.3
 
 
-def _garment_score(proposal: Proposal, look: CropReading) -> float:
+def _garment_score(proposal: Proposal, reading: CropReading) -> float:
     if proposal.support is None:
         # Edges also outline sleeves, pockets and shelves, so such a box must be plainly a garment.
-        return 0.8 * look.clothing if look.clothing > 0.85 else 0.0
+        return 0.8 * reading.clothing if reading.clothing > 0.85 else 0.0
     # A whole rack, or a bare rail, also looks like a rack. Some garment must show in the box.
-    evidence = look.clothing + min(look.hidden_clothing / 2, 2 * look.clothing)
+    evidence = reading.clothing + min(reading.hidden_clothing / 2, 2 * reading.clothing)
     return float(evidence * min(proposal.support / 3, 1) ** 0.25)
 
 
-def _recognised(proposal: Proposal, look: CropReading, classes: Collection[str]) -> Found | None:
-    if look.kind == proposal.label and proposal.probability > 0.4:
+def _recognised(proposal: Proposal, reading: CropReading, classes: Collection[str]) -> Found | None:
+    if reading.kind == proposal.label and proposal.probability > 0.4:
         needed = 0.5
-    elif look.kind in classes:
+    elif reading.kind in classes:
         needed = 0.95  # The detector knows this class, and saw none here.
     else:
         # Any patch of cloth looks like clothing, so a garment needs more evidence.
-        needed = 0.9 if look.kind in vocabulary()["clothing"] else 0.6
-    sure = look.probability > needed
-    return Found(proposal.box, look.kind, look.probability, look) if sure else None
+        needed = 0.9 if reading.kind in vocabulary()["clothing"] else 0.6
+    sure = reading.probability > needed
+    return Found(proposal.box, reading.kind, reading.probability, reading) if sure else None
 
 
 def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:
@@ -123,7 +127,7 @@ def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:
     boxes = [each.box for each in found]
     kinds = np.array([SYNONYMS.get(each.kind, each.kind) for each in found], str)
     clothing = np.isin(kinds, list(vocabulary()["clothing"]))
-    plain = np.array([each.look.clothing > 0.8 for each in found], bool)
+    plain = np.array([each.reading.clothing > 0.8 for each in found], bool)
     nested = np.maximum(inside(boxes, boxes), inside(boxes, boxes).T)
     # Two boxes that mostly nest are one thing if they are of one kind, or if they are garments and
     # either is plainly seen. On a crowded rail none is plainly seen, and there boxes do nest.

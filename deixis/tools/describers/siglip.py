@@ -61,13 +61,13 @@ class SiglipDescriber(Describer):
         sure = detected(whole, self.threshold)
 
         def seen(proposals: Sequence[Proposal]) -> list[Seen]:
-            looks = namer.looks([picture.crop(each.box) for each in proposals])
-            return list(zip(proposals, looks, strict=True))
+            readings = namer.read_crops([picture.crop(each.box) for each in proposals])
+            return list(zip(proposals, readings, strict=True))
 
         clothes = namer.shows_clothes(picture)
         if boxes is not None:
-            looks = namer.looks([picture.crop(box) for box in boxes])
-            found = in_boxes(boxes, looks, sure, clothes)
+            readings = namer.read_crops([picture.crop(box) for box in boxes])
+            found = in_boxes(boxes, readings, sure, clothes)
         else:
             drawn = search(self.detector, picture, whole, tiled=clothes)
             edged = [Proposal(box) for box in regions(picture)]
@@ -81,8 +81,8 @@ class SiglipDescriber(Describer):
         labels = _labels(head, found) if head else {}
         return [
             (
-                labels.get(at) or CropLabel.plain(namer.colours(each.look, each.kind), each.kind)
-            ).placed(each.box, each.confidence, each.look.features)
+                labels.get(at) or CropLabel.plain(namer.colours(each.reading, each.kind), each.kind)
+            ).placed(each.box, each.confidence, each.reading.features)
             for at, each in enumerate(found)
         ]
 
@@ -107,10 +107,14 @@ def _labels(head: DescriberHead, found: Sequence[Found]) -> dict[int, CropLabel]
     other picture the plain colour names are better.
     """
     wares = {*vocabulary()["clothing"], *vocabulary()["furniture"]}
-    sold = {at: each.look for at, each in enumerate(found) if each.kind in wares}
+    sold = {at: each.reading for at, each in enumerate(found) if each.kind in wares}
     # Blurred crops all resemble each other, so only clear ones are compared with the head's.
-    plain = [look for look in sold.values() if max(look.clothing, look.probability) > 0.5]
-    if not any(head.familiarity(look.features) >= FAMILIAR for look in plain):
+    plain = [
+        reading for reading in sold.values() if max(reading.clothing, reading.probability) > 0.5
+    ]
+    if not any(head.familiarity(reading.features) >= FAMILIAR for reading in plain):
         return {}
-    features = np.stack([look.features for look in sold.values()])
-    return dict(zip(sold, head.label([look.crop for look in sold.values()], features), strict=True))
+    features = np.stack([reading.features for reading in sold.values()])
+    return dict(
+        zip(sold, head.label([reading.crop for reading in sold.values()], features), strict=True)
+    )

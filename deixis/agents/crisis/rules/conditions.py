@@ -10,7 +10,7 @@ from deixis.agents.crisis.desk import Desk
 from deixis.agents.crisis.names import HAZARDS, category_pattern, event_words
 from deixis.agents.crisis.rules.phrasing import NUMBER, PICTURES, POSTS, WROTE, cut, find, without
 from deixis.core.errors import UserError
-from deixis.core.tables import column_key
+from deixis.core.rows import column_key
 from deixis.core.times import parse_time
 from deixis.language.english import number_of, singular
 from deixis.language.lexicon import word_set
