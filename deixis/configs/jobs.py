@@ -54,11 +54,22 @@ def job_names() -> list[str]:
 
 def scoped(layers: Sequence[Layer], are_overrides: bool = False) -> list[ScopedLayer]:
     """`layers` are one file after all that it extends, or all the overrides."""
-    names = {k: name for each in layers for k in KINDS if (name := name_in(each.values.get(k)))}
-    return [_without_short_forms(ScopedLayer(each, are_overrides, names)) for each in layers]
+    names = _named_by(layers)
+    return [
+        # What a file extends was written without knowing which job that file would name.
+        _without_short_forms(
+            ScopedLayer(each, are_overrides, names),
+            names if are_overrides else _named_by(layers[: at + 1]),
+        )
+        for at, each in enumerate(layers)
+    ]
 
 
-def _without_short_forms(layer: ScopedLayer) -> ScopedLayer:
+def _named_by(layers: Sequence[Layer]) -> dict[str, str]:
+    return {k: name for each in layers for k in KINDS if (name := name_in(each.values.get(k)))}
+
+
+def _without_short_forms(layer: ScopedLayer, owners: dict[str, str]) -> ScopedLayer:
     def put(job: str, value: Any) -> None:
         layer.values[job] = merge(layer.values.get(job), long_form(value))
 
@@ -76,8 +87,8 @@ def _without_short_forms(layer: ScopedLayer) -> ScopedLayer:
             if not isinstance(settings, Mapping):
                 raise layer.written.error([key], f"name a {kind}, or give its settings.")
             for setting, given in settings.items():
-                if kind in layer.names:
-                    put(layer.names[kind], {setting: given})
+                if kind in owners:
+                    put(owners[kind], {setting: given})
                 elif kind == "graph" and not layer.is_override and _is_usual(setting):
                     put(USUAL_GRAPH, {setting: given})
                     layer.assumed.append(setting)

@@ -43,6 +43,15 @@ def test_triage_is_the_same_under_a_config_for_another_job(file, text):
     assert built(Agent, "shopping", "crisis", file(text)).triage.spec() == usual
 
 
+@pytest.mark.parametrize("shared", ["eliminator: lowest", "extends: choose\neliminator: lowest"])
+def test_a_file_for_triage_may_extend_one_for_multiple_choice(file, tmp_path, shared):
+    (tmp_path / "shared.yaml").write_text(shared)
+    assert (
+        built(Graph, "choose", file("extends: shared.yaml\ngraph: triage")).spec()
+        == Triage().spec()
+    )
+
+
 def test_multiple_choice_is_the_same_under_a_config_for_triage(file):
     config = file("extends: triage\neliminator: {at: 0.05}\ngraph: {history: 3}")
     assert built(Choose, "choose", config).spec() == Choose().spec()
