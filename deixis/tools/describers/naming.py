@@ -22,8 +22,8 @@ from deixis.models.embedders import SiglipEmbedder, Vectors
 from deixis.tools.describers.colours import main_colours
 
 VOCABULARY = Path(__file__).with_name("vocabulary.yaml")
-# Also true of a t-shirt, where the narrower name says more.
-BROAD = {"shirt"}
+# These names also suit a t-shirt or joggers, where the narrower name says more.
+BROAD = {"shirt", "trousers", "jeans"}
 
 
 @cache
