@@ -20,6 +20,7 @@ import deixis
 from deixis.cli.main import main
 from deixis.core.scene import Scene, SceneObject
 from deixis.tools.ambiguity.detector import WordingAmbiguity
+from deixis.tools.saved_head import Saved
 
 OUT, WORK = Path(sys.argv[1]).absolute(), Path(tempfile.mkdtemp())
 HASHED = ("--set", "text_embedder=hashed", "--set", "embedder=hashed")
@@ -104,6 +105,10 @@ def write_heads(simmc, crisismmd):
         *classic,
     )
     shutil.copy("glove.txt", OUT)
+    # The head names its word vectors by an absolute path, which no other machine has.
+    history = Saved.read(heads / "history", "history")
+    history.about["features"]["glove"] = "glove.txt"
+    history.write(heads / "history", "history")
     for file in [*heads.glob("*/*.md"), *heads.glob("*/*.jsonl"), *heads.glob("*/.*")]:
         file.unlink()
 
