@@ -14,13 +14,13 @@ import tempfile
 from pathlib import Path
 
 from click.testing import CliRunner
+from deixis.tools.saved_head import Saved
 from PIL import Image
 
 import deixis
 from deixis.cli.main import main
 from deixis.core.scene import Scene, SceneObject
 from deixis.tools.ambiguity.detector import WordingAmbiguity
-from deixis.tools.saved_head import Saved
 
 OUT, WORK = Path(sys.argv[1]).absolute(), Path(tempfile.mkdtemp())
 HASHED = ("--set", "text_embedder=hashed", "--set", "embedder=hashed")
