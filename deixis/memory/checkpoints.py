@@ -71,8 +71,8 @@ class Checkpoints(Plugin):
         """A conversation's state in the current format. Empty if there is no such conversation."""
         saved = self.saver.get(thread_config(thread))
         channels = saved["channel_values"] if saved else {}
-        # The rest are LangGraph's own, such as "branch:to:ask" and "__start__".
-        state = {name: value for name, value in channels.items() if name.isalpha()}
+        # LangGraph's own channels, such as "branch:to:ask" and "__start__", are left out.
+        state = {k: value for k, value in channels.items() if not k.startswith(("branch:", "__"))}
         if not state:
             return {}
         state = CONVERSATION.upgraded(state, state["format"], f'The conversation "{thread}"')

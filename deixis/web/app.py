@@ -67,13 +67,8 @@ class Parts:
         choose = config.part("graph", Choose, "choose")
         shopping = config.part("agent", ShoppingAgent, "shopping")
         crisis = config.part("agent", CrisisAssistant, "crisis")
-        others = {}
-        for name in set(registry.names(Agent.kind)) - {
-            "shopping",
-            "crisis",
-            shopping.name,
-            crisis.name,
-        }:
+        others, built_in = {}, {"shopping", "crisis", shopping.name, crisis.name}
+        for name in set(registry.names(Agent.kind)) - built_in:
             try:
                 others[name] = config.part(name, Agent, name)
             except SetupError as error:

@@ -1,6 +1,5 @@
 """Labelled posts and multiple-choice questions, in the one form that perturbation needs."""
 
-import logging
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -126,7 +125,7 @@ def _own_posts(path: Path) -> list[LabelledText]:
         key = ("", row.id("id")) if row.id("id") else (row.place, row.given("text"))
         if labels.setdefault(key, label) != label:
             raise row.error(f'the same post is also labelled "{labels[key]}"')
-    posts = PostFile(path, on_warning=logging.getLogger(__name__).warning).read()
+    posts = PostFile(path).read()
     keys = ((("", post.id), (post.origin, post.text), (post.origin, "")) for post in posts)
     found = (next(labels[key] for key in each if key in labels) for each in keys)
     return list(map(_from_post, posts, found))
