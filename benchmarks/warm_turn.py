@@ -17,13 +17,14 @@ from deixis.agents.conversation import Conversation
 from deixis.evals.statistics import bootstrap_interval
 from deixis.models.base import Prompt
 from deixis.models.local.model import LocalModel
+from deixis.tools.reading import forget_readings
 
 IN_THE_DEMO = (
     "How much is the jacket?",
     "The red one",
     "What sizes does the one next to the jeans come in?",
     "Compare the dresses",
-    "Add the cheaper one to my cart",
+    "Add the cheaper one to my cart in S",
 )
 ABOUT_A_PHOTO = ("What colour is the chair?", "The one on the left", "Is there a dog?")
 # Each is new to SigLIP's cache of texts, as a user's own word would be.
@@ -58,6 +59,7 @@ def main() -> None:
             ("photo, with a word for SigLIP", fresh, [f"Where is the {adjective} chair?"]),
             ("photo", room, ABOUT_A_PHOTO),
         ):
+            forget_readings()  # Every message is new to the reader, as a person's would be.
             turns = [seconds(partial(chat.send, message)) for message in messages]
             times.setdefault(name, []).append(float(np.mean(turns)))
     passes = np.array(times.pop("pass"))

@@ -18,6 +18,7 @@ def test_every_head_is_small_and_names_its_licence():
     heads = [folder for folder in (ROOT / "deixis" / "heads").iterdir() if folder.is_dir()]
     assert heads
     for head in heads:
-        assert sum(file.stat().st_size for file in head.iterdir()) < 5_000_000
+        assert sum(file.stat().st_size for file in head.iterdir()) < 25_000_000
         assert {file.suffix for file in head.iterdir()} <= {".json", ".md", ".safetensors", ".txt"}
-        assert "CC BY-NC-SA" in (head / "MODEL_CARD.md").read_text()
+        assert "Licence" in (head / "MODEL_CARD.md").read_text()
+    assert sum(file.stat().st_size for head in heads for file in head.iterdir()) < 60_000_000

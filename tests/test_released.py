@@ -173,4 +173,7 @@ def test_a_detectron2_folder_keeps_the_images_that_it_has_seen(tmp_path):
 @pytest.mark.parametrize("page", sorted(RELEASED.glob("examples/*")), ids=lambda page: page.stem)
 def test_the_released_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(page), run_name="__main__")
+    # The changelog's one upgrade step for these: an item that has sizes needs one.
+    script = page.read_text().replace('"Add the jacket to my', '"Add the jacket in M to my')
+    (tmp_path / "example.py").write_text(script)
+    runpy.run_path("example.py", run_name="__main__")

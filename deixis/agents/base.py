@@ -2,15 +2,16 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import ValidationError, model_validator
 
+from deixis.agents.leading import Leader
 from deixis.core import registry
 from deixis.core.errors import NoAnswer, RunError, SetupError, UserError, first_line, suggest
 from deixis.core.picture import Picture
@@ -19,16 +20,19 @@ from deixis.core.reference import Id, Reference, Referent
 from deixis.core.scene import SceneObject
 from deixis.graphs.base import Compiled, Graph
 from deixis.graphs.dialogue import build_dialogue
-from deixis.graphs.turn import Request, Turn
+from deixis.graphs.turn import Done, Request, Turn
+from deixis.language.english import listed
+from deixis.language.tokens import plain_words
 from deixis.memory.checkpoints import Checkpoints
-from deixis.models.base import Message, Model, Prompt
+from deixis.models.base import Model
 from deixis.tools import clarifying
 from deixis.tools.clarifying import Clarification
 from deixis.tools.function_tool import Function, as_tool
+from deixis.tools.reading import Reader
+from deixis.tools.selecting import Selected, selected
 from deixis.tools.tool import ABOUT, Answer, Call, Tool
 
-RECALLED_TURNS = 6
-"""How much of the conversation a model that calls tools is shown."""
+YES, NO = "yes", "no"
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,7 @@ class Source:
 
 
 class Agent(Plugin):
-    """One agent serves many conversations at once, so all that it remembers is in `Turn.memory`.
-
-    A model that can call tools only chooses them. Every reply is the tools' own text.
-    """
+    """One agent serves many conversations at once, so all that it remembers is in `Turn.memory`."""
 
     kind: ClassVar[str] = "agent"
     purpose: ClassVar[str] = "You are an assistant."
@@ -58,7 +59,11 @@ class Agent(Plugin):
     asks_about: ClassVar[tuple[tuple[str, ...], ...]] = ()
     """The referents' attributes that a question may name, in tiers: see `clarifying.ask`."""
 
+    shares_results: ClassVar[bool] = True
+    """Whether a model that calls tools may see their answers, call again and word the reply."""
+
     model: Model = part(Model, "local")
+    reader: Reader = part(Reader, "tagger")
     resolve: Graph = part(Graph, "resolve")
     checkpoints: Checkpoints = part(Checkpoints, "sqlite")
     tools: list[Tool] = []
@@ -77,7 +82,7 @@ class Agent(Plugin):
 
     @abstractmethod
     def understand(self, turn: Turn) -> list[Request]:
-        """Read the message by rule. If it may only describe one of `turn.options`, return []."""
+        """What the message asks for. If it may only describe one of `turn.options`, return []."""
 
     @abstractmethod
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
@@ -139,23 +144,120 @@ class Agent(Plugin):
         return build_dialogue(self, self.resolve.compiled, checkpointer=False)
 
     def plan(self, turn: Turn) -> list[Request]:
-        """What the message asks for."""
-        return (
-            self._the_other_one(turn)
-            or self._chosen_by_model(turn)
-            or self.triggered(self.tools, turn)
-            or self.understand(turn)
-            or [Request(says=f"I didn't follow that. {self.greeting(turn)}")]
+        """What the message asks for, by a model that calls tools if there is one."""
+        if requests := self._the_other_one(turn):
+            return requests
+        if "tool_calls" in self.model.abilities:
+            return Leader(self, turn).plan()
+        return self.read(turn) or [self.cannot(turn)]
+
+    def read(self, turn: Turn) -> list[Request]:
+        """What the message asks for, without a model that calls tools."""
+        if tools := selected(turn.message, self.tools, self.reader):
+            return [self.request_for(tools[0], turn.message, turn)]
+        return self.understand(turn)
+
+    def cannot(self, turn: Turn) -> Request:
+        return Request(says=f"I can't help with that. {self.abilities(turn)}")
+
+    def abilities(self, turn: Turn) -> str:
+        lines = [f"- {tool.description.splitlines()[0]}" for tool in self.toolbox.values()]
+        return "\n".join(["I can:", *lines])
+
+    def request_for(self, chosen: Selected, text: str, turn: Turn) -> Request:
+        """A request for a tool that some words have selected."""
+        tool = chosen.tool
+        return Request(
+            tool=tool.name,
+            arguments=tool.read(text),
+            phrases=self.phrases(chosen.rest, turn) if tool.needs == "referents" else [],
+            unsure=tool.changes and not chosen.sure,
         )
 
-    def changes_subject(self, turn: Turn) -> bool:
-        """Whether a message leaves the assistant's question unanswered."""
-        return bool(self.triggered(self.tools, turn) or self.understand(turn))
+    def hear(self, turn: Turn) -> list[Request]:
+        """What a message makes of the request that waits, and then whatever else it asks for.
+
+        Nothing, if it leaves the question unanswered.
+        """
+        waiting, asked = turn.previous, turn.question
+        assert waiting and asked
+        if asked.about != "referent":
+            said = plain_words(turn.message)
+            if choice := next((each for each in asked.choices if plain_words(each) == said), None):
+                return [self.answered(choice, turn)]
+            return self.hear_freely(turn)
+        earlier = (each.mentioned for each in reversed(turn.history[:-1]))
+        recent = next((ids for ids in earlier if 0 < len(ids) < len(asked.options)), ())
+        heard = clarifying.hear(turn.message, asked, [*recent, *waiting.referents])
+        if heard is None:
+            return self.hear_freely(turn)
+        if heard.outcome == "withdrawn":
+            return [self.answered(NO, turn)]
+        if heard.outcome == "narrowed" and heard.ids[1:]:
+            return [waiting.answered_by("", heard.ids)]
+        waiting.settle(heard.ids, among=asked.options)
+        return [waiting]
+
+    def hear_freely(self, turn: Turn) -> list[Request]:
+        """`hear`, for a message that is none of the answers on offer."""
+        assert turn.previous and turn.question
+        if turn.question.about != "referent" or self.read(turn):
+            return []
+        return [turn.previous.answered_by(turn.message, turn.options)]
+
+    def answered(self, choice: str, turn: Turn) -> Request:
+        """The request that waits, given a yes, a no or its argument's value."""
+        waiting, asked = turn.previous, turn.question
+        assert waiting and asked
+        if choice == NO:
+            rival = waiting.rival if asked.about == "reading" else None
+            if rival and rival.tool in self.toolbox and not self.toolbox[rival.tool].changes:
+                return rival
+            return Request(says="All right, I've left that.")
+        if asked.about == "argument":
+            return waiting.but(arguments=waiting.arguments | {asked.attribute: choice})
+        return waiting.but(unsure=False, rival=None)
+
+    def dropped(self, requests: Sequence[Request], turn: Turn) -> list[Request]:
+        """What to say of requests that waited on a question, when the subject changes."""
+        first, *later = requests
+        changes = first.tool in self.toolbox and self.toolbox[first.tool].changes
+        lost = [each for each in ([first] * changes + later) if each.tool]
+        quotes = [f'"{each}"' for each in dict.fromkeys(each.message[:80] for each in lost)]
+        return [Request(says=f"I haven't done this yet: {listed(quotes)}.")] if lost else []
+
+    def completed(self, request: Request, turn: Turn) -> list[Request]:
+        """What a request comes to, now that its phrases are settled."""
+        return [request]
+
+    def doubt(self, request: Request, turn: Turn) -> Clarification | None:
+        """The question that must be answered before a request is carried out, if there is one."""
+        if request.says or (call := self._call(request, turn)) is None:
+            return None
+        tool, rival = self.toolbox[request.tool], request.rival
+        if not request.unsure:
+            return tool.lacks(call)
+        text = tool.offer(call)
+        if rival and rival.tool in self.toolbox and (request.referents or not rival.phrases):
+            rival.phrases, rival.referents = [], request.referents
+            if other := self._call(rival, turn):
+                text += f", or {self.toolbox[rival.tool].offer(other)}"
+        return Clarification.of_values(f"Shall I {text}?", "", (YES, NO), request.referents)
+
+    def worded(self, steps: Sequence[Done], turn: Turn) -> str | list[Request]:
+        """The reply to a turn, or the further requests of a model that has seen the answers."""
+        if self.shares_results and any(each.request.call for each in steps):
+            return Leader(self, turn).review(steps)
+        return self.plainly(steps, turn)
+
+    def plainly(self, steps: Sequence[Done], turn: Turn) -> str:
+        """The tools' own text."""
+        return "\n".join(each.text for each in steps)
 
     def request(self, tool: str, arguments: dict[str, Any]) -> Request:
         """A LangChain tool call as a request."""
         about = arguments.get(ABOUT) or ["it"]
-        phrases = [str(each) for each in (about if isinstance(about, list) else [about])]
+        phrases = [str(each) or "it" for each in (about if isinstance(about, list) else [about])]
         return Request(
             tool=tool,
             arguments={key: value for key, value in arguments.items() if key != ABOUT},
@@ -170,17 +272,15 @@ class Agent(Plugin):
             return Answer(f'The tool "{request.tool}" is no longer available.')
         tool, memory = self.toolbox[request.tool], deepcopy(turn.memory)
         try:
-            arguments = tool.Arguments(**request.arguments)
+            tool.Arguments(**request.arguments)
         except ValidationError as error:
             problem = error.errors()[0]
             name = " ".join(map(str, problem["loc"])).replace("_", " ")
             return Answer(f"I can't do that ({name}: {problem['msg'].lower()}).")
-        referents = self.referents(request.referents, turn)
-        context = self.context(turn)
+        call = self._call(request, turn)
+        assert call
         try:
-            answer = tool.run(
-                Call(request.message, referents, arguments, memory, request.corrects, context)
-            )
+            answer = tool.run(replace(call, memory=memory))
             memory = json.loads(json.dumps(memory))
         except (SetupError, RunError):
             raise
@@ -206,34 +306,21 @@ class Agent(Plugin):
             "passed_over": last.referents if settled else [],
             "corrects": last.referents,
         }
-        return [last.model_copy(update=update)]
+        return [last.but(batch="", **update)]
 
-    def triggered(self, tools: Iterable[Tool], turn: Turn) -> list[Request]:
-        """A request for the tool whose longest trigger is in the message."""
-        matches = [(found, tool) for tool in tools if (found := tool.triggered(turn.message))]
-        if not matches:
-            return []
-        found, tool = max(matches, key=lambda match: len(match[0][0]))
-        rest = f"{turn.message[: found.start()]} , {turn.message[found.end() :]}"
-        phrases = self.phrases(rest, turn) if tool.needs == "referents" else []
-        return [Request(tool=tool.name, arguments=tool.read(turn.message), phrases=phrases)]
-
-    def _chosen_by_model(self, turn: Turn) -> list[Request]:
-        if "tool_calls" not in self.model.abilities:
-            return []
-        rules = (
-            f"{self.purpose} Call the tools that the last message asks for, all at once. Their "
-            "output is the reply, so state no fact yourself. Call none for small talk."
-        )
-        messages = [Message("system", rules)]
-        for exchange in turn.history[-RECALLED_TURNS:]:
-            # A reply may quote a post or a catalogue, whose words must not steer the model.
-            outline = f"(The tools answered about {len(exchange.mentioned)} things.)"
-            messages += [Message("user", exchange.user), Message("assistant", outline)]
-        prompt = Prompt((*messages, Message("user", turn.message)))
-        tools = [tool.as_langchain() for tool in self.toolbox.values()]
+    def _call(self, request: Request, turn: Turn) -> Call | None:
+        """None if there is no such tool, or it refuses the arguments."""
         try:
-            calls = self.model.call_tools(prompt, tools)
-        except NoAnswer:
-            return []
-        return [self.request(c["name"], c["args"]) for c in calls if c["name"] in self.toolbox]
+            arguments = self.toolbox[request.tool].Arguments(**request.arguments)
+        except (KeyError, ValidationError):
+            return None
+        referents, context = self.referents(request.referents, turn), self.context(turn)
+        return Call(
+            request.message,
+            referents,
+            arguments,
+            turn.memory,
+            request.corrects,
+            context,
+            request.batch,
+        )

@@ -100,6 +100,10 @@ class Conversation:
         """Remove the conversation and its pictures from the store."""
         self.agent.checkpoints.delete(self.thread)
 
+    def carry_out(self, request: Request) -> ChatReply:
+        """Take a turn whose request is known already, so that no message has to be read."""
+        return self._run(" ".join([request.tool, *request.phrases]), {}, request)
+
     def tools(self) -> list["BaseTool"]:
         """The assistant's tools for a LangChain agent, acting on this conversation.
 
@@ -107,8 +111,7 @@ class Conversation:
         """
 
         def run(name: str, /, **arguments: Any) -> str:
-            request = self.agent.request(name, arguments)
-            return self._run(" ".join([name, *request.phrases]), {}, request).reply
+            return self.carry_out(self.agent.request(name, arguments)).reply
 
         return [tool.as_langchain(partial(run, name)) for name, tool in self.agent.toolbox.items()]
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from deixis.agents.base import Agent
+from deixis.agents.reading_agent import ReadingAgent
 from deixis.agents.scene_files import SceneFiles, SceneView
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture
@@ -18,12 +18,17 @@ from deixis.graphs.resolve import Resolve
 from deixis.graphs.turn import Request, Turn
 from deixis.language.english import listed
 from deixis.language.phrases.parsing import parse
-from deixis.language.phrases.phrase import SLOT, Phrase, total_wanted
+from deixis.language.phrases.phrase import Phrase, total_wanted
+from deixis.language.readings import Reading
+from deixis.language.wording import in_known_words
+from deixis.models.embedders import SiglipEmbedder
 from deixis.tools import clarifying
 from deixis.tools.clarifying import POSITION, Clarification
+from deixis.tools.meaning import Meanings
+from deixis.tools.tool import Tool
 
 
-class SceneAgent(Agent):
+class SceneAgent(ReadingAgent):
     """A subclass gives its `sources` and `own_tools`. This finds and resolves the phrases."""
 
     asks_about: ClassVar[tuple[tuple[str, ...], ...]] = (
@@ -32,6 +37,8 @@ class SceneAgent(Agent):
     )
 
     resolve: Resolve = part(Graph, "resolve")
+    embedder: SiglipEmbedder | None = part(SiglipEmbedder, "siglip")
+    """Matches names across languages, and listed items that have no box to a picture's objects."""
 
     @cached_property
     def files(self) -> SceneFiles:
@@ -69,33 +76,51 @@ class SceneAgent(Agent):
         if self.sources and not self.view(turn).objects:
             titles = [f"{each.title.lower()} ({name})" for name, each in self.sources.items()]
             return f"To begin, give me {listed(titles, 'or')}."
-        lines = [f"- {tool.description.splitlines()[0]}" for tool in self.toolbox.values()]
-        return "\n".join(["I can:", *lines])
+        return self.abilities(turn)
 
-    def understand(self, turn: Turn) -> list[Request]:
-        if requests := self.triggered(self.toolbox.values(), turn):
-            return requests
+    @property
+    def meanings(self) -> Meanings:
+        return Meanings(self.reader.encoder, self.embedder)
+
+    @property
+    def untrained_tools(self) -> Sequence[Tool]:
+        return list(self.toolbox.values())
+
+    def requests(self, reading: Reading, turn: Turn) -> list[Request]:
         # "And the red one?" repeats the last request for something else.
-        sentence, last = parse(turn.message, self.view(turn).vocabulary), turn.previous
-        only_points = set(sentence.frame.split()) <= {SLOT, "and", "what", "how", "about", "?", "."}
-        phrases = [each.text for each in sentence.phrases if not each.guessed]
-        if last and last.referents and only_points and phrases and not turn.options:
+        last, phrases = turn.previous, reading.said("item")
+        if reading.act == "point" and last and last.referents and phrases:
             return [Request(tool=last.tool, arguments=last.arguments, phrases=phrases)]
         return []
 
-    def phrases(self, text: str, turn: Turn) -> list[str]:
-        return [each.text for each in self.phrases_in(text, turn)] or ["it"]
-
-    def phrases_in(self, text: str, turn: Turn) -> list[Phrase]:
-        """The phrases about known things, or else the first, which may name something absent."""
+    def worded_here(self, phrase: str, turn: Turn) -> str:
+        """A phrase in the scene's own words."""
         vocabulary = self.view(turn).vocabulary
-        found = parse(text, vocabulary).phrases
+        return in_known_words(
+            phrase, vocabulary, partial(self.meanings.name, vocabulary=vocabulary)
+        )
+
+    def phrases(self, text: str, turn: Turn) -> list[str]:
+        """The phrases about known things, or else those that the reader marks."""
+        marked = [
+            each for reading in self.reader.read(text, self.head) for each in reading.said("item")
+        ]
+        return self._known_phrases(text, turn) or marked[:1] or ["it"]
+
+    def general(self, text: str, turn: Turn) -> str:
+        marked = [e for reading in self.reader.read(text, self.head) for e in reading.said("item")]
+        for phrase in marked or self._known_phrases(text, turn):
+            text = text.replace(phrase, "it", 1)
+        return text
+
+    def _known_phrases(self, text: str, turn: Turn) -> list[str]:
         # The rest of the message is the tool's own business: "to France", "in euros".
-        known = [each for each in found if not each.noun or vocabulary.knows(each.noun)]
-        return [each for each in known if not each.guessed] or found[:1]
+        vocabulary = self.view(turn).vocabulary
+        found = [each for each in parse(text, vocabulary).phrases if not each.guessed]
+        return [each.text for each in found if not each.noun or vocabulary.knows(each.noun)]
 
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
-        view = self.view(turn)
+        view, phrase = self.view(turn), self.worded_here(phrase, turn)
         wanted = self.wanted(parse(phrase, view.vocabulary).phrases, request, turn)
         return SceneReference.of(
             phrase, view.scene, turn.history, view.earlier, view.picture, wanted

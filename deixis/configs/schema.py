@@ -31,6 +31,7 @@ SLOTS = {
     "eliminator": Slot("eliminator", "Drops unlikely candidates."),
     "repredictor": Slot("repredictor", "Predicts again among the survivors."),
     "ambiguity": Slot("ambiguity", "Judges from its wording whether a request is ambiguous."),
+    "reader": Slot("reader", "Reads what a message to an assistant asks for."),
     "dilution": Slot("perturbation", "Adds sentences to a text."),
     "insertion": Slot("perturbation", "Adds attributes to a text's nouns."),
     "store": Slot("store", "Holds posts and their index."),

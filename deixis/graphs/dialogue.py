@@ -1,8 +1,9 @@
-"""A conversation: understand, resolve each phrase, ask if too many things fit, then act."""
+"""A conversation: understand a message, then resolve and carry out each request, or ask."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_stream_writer
@@ -12,12 +13,11 @@ from typing_extensions import TypedDict
 
 from deixis.core.decision import FAILURES, Decision
 from deixis.core.errors import RunError
-from deixis.core.reference import Exchange, Id, Reference, checked_utterance
+from deixis.core.reference import Exchange, Reference, checked_utterance
 from deixis.graphs.base import Compiled
-from deixis.graphs.turn import Assistant, ChatReply, Request, Turn
+from deixis.graphs.turn import Assistant, ChatReply, Done, Request, Turn
 from deixis.memory.checkpoints import CONVERSATION
-from deixis.tools import clarifying
-from deixis.tools.clarifying import Clarification, Heard
+from deixis.tools.clarifying import Clarification
 
 MAX_HISTORY = 500
 """The turns that a conversation keeps."""
@@ -39,6 +39,9 @@ class DialogueState(TypedDict, total=False):
     history: list[dict[str, Any]]
     memory: dict[str, Any]
     requests: list[dict[str, Any]]
+    """Those still to be carried out. An open question is about the first."""
+    done: list[dict[str, Any]]
+    """Those that this turn has carried out."""
     previous: dict[str, Any] | None
     question: dict[str, Any] | None
 
@@ -52,16 +55,18 @@ def build_dialogue(
     """
     graph = StateGraph(DialogueState)
     graph.add_node("understand", partial(understand, assistant))
+    graph.add_node("hear", partial(hear, assistant))
     graph.add_node("resolve", partial(resolve, assistant, resolver))
-    graph.add_node("ask", ask)
-    graph.add_node("hear", partial(hear, assistant, resolver))
     graph.add_node("act", partial(act, assistant))
+    graph.add_node("answer", partial(answer, assistant))
+    graph.add_node("ask", ask)
     graph.add_conditional_edges(START, _first_step, ["understand", "hear"])
     graph.add_edge("understand", "resolve")
-    graph.add_conditional_edges("resolve", _after_resolving, ["ask", "act"])
+    graph.add_edge("hear", "resolve")
+    graph.add_conditional_edges("resolve", _after_resolving, ["act", "answer"])
+    graph.add_conditional_edges("act", _after_acting, ["resolve", "answer"])
+    graph.add_conditional_edges("answer", _after_answering, ["ask", "resolve", END])
     graph.add_edge("ask", "hear")
-    graph.add_conditional_edges("hear", _after_hearing, ["ask", "resolve", "understand"])
-    graph.add_edge("act", END)
     return graph.compile(checkpointer=checkpointer, name="dialogue")
 
 
@@ -70,52 +75,103 @@ def _first_step(state: DialogueState) -> str:
 
 
 def _after_resolving(state: DialogueState) -> str:
-    return "ask" if state["question"] else "act"
+    return "answer" if state["question"] else "act"
 
 
-def _after_hearing(state: DialogueState) -> str:
-    return "ask" if state["question"] else "resolve" if state["requests"] else "understand"
+def _after_acting(state: DialogueState) -> str:
+    return "resolve" if state["requests"] else "answer"
+
+
+def _after_answering(state: DialogueState) -> str:
+    return "ask" if state["question"] else "resolve" if state["requests"] else END
 
 
 def understand(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> DialogueState:
-    message = checked_utterance(state.get("message"))
-    turn = replace(_turn(state, config), message=message)
+    turn = replace(_turn(state, config), message=checked_utterance(state.get("message")))
     requests = [Request(**each) for each in state.get("planned", [])] or assistant.plan(turn)
-    if len(requests) > MAX_REQUESTS:
-        requests = [Request(says=f"Please ask for at most {MAX_REQUESTS} things at a time.")]
-    requests = [each.model_copy(update={"message": each.message or message}) for each in requests]
-    return {
-        "format": CONVERSATION.version,
-        "agent": assistant.name,
-        "message": message,
-        "memory": turn.memory,
-        "planned": [],
-        "requests": _saved(requests),
-        "question": None,
-    }
+    return _begun(assistant, requests, turn)
+
+
+def hear(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> DialogueState:
+    """Take a message as the answer to the open question, unless it changes the subject."""
+    asked, (waiting, *later) = Clarification.model_validate(state["question"]), _requests(state)
+    turn = replace(_turn(state, config), message=checked_utterance(state["message"]))
+    if answered := assistant.hear(
+        replace(turn, previous=waiting, question=asked, options=asked.options)
+    ):
+        return _begun(assistant, [answered[0], *later, *answered[1:]], turn)
+    notices = assistant.dropped([waiting, *later], turn)
+    return _begun(assistant, [*assistant.plan(turn), *notices], turn)
 
 
 def resolve(
     assistant: Assistant, resolver: Compiled, state: DialogueState, config: RunnableConfig
 ) -> DialogueState:
-    turn, requests = _turn(state, config), _requests(state)
-    for at, request in enumerate(requests):
-        while request.phrases:
-            reference = assistant.reference(request.phrases[0], request, turn)
-            decision = _decide(resolver, reference)
-            if decision.status == "unsure":
-                asked = _question(
-                    assistant, [each.id for each in decision.survivors], request, turn
-                )
-                return _asking(assistant, asked, requests, state, turn)
-            if decision.selected:
-                request.settle([each.id for each in decision.selected])
-            else:
-                request = requests[at] = assistant.missing(request.phrases[0], request, turn)
-        # "Add the hat and tell me its price": the later request sees what the earlier one meant.
-        if request.referents:
-            turn = replace(turn, history=(*turn.history, Exchange(mentioned=(*request.referents,))))
-    return {"requests": _saved(requests), "question": None}
+    """Settle what the next request is about, or find the question that would."""
+    turn, (request, *later) = _turn(state, config), _requests(state)
+    # "Add the hat and tell me its price": a request sees what the ones before it were about.
+    # A model's later calls don't, as what it has read since may have steered its look-ups.
+    earlier = [] if request.call else [each.mentioned for each in _done(state) if each.mentioned]
+    while request.phrases:
+        recent = [Exchange(mentioned=(*ids,)) for ids in earlier]
+        seen = replace(turn, history=(*turn.history, *recent), options=request.among)
+        phrase = request.phrases[0]
+        decision = phrase and _decide(resolver, assistant.reference(phrase, request, seen), seen)
+        left = [each.id for each in decision.survivors] if decision else []
+        if decision and decision.status == "answered":
+            request.settle([each.id for each in decision.selected], request.among)
+        elif left or request.among:
+            asked = assistant.question(
+                assistant.referents(left or request.among, turn), request, turn
+            )
+            if phrase and len(asked.options) == len(request.among):
+                asked.text = f"I can't tell which that is. {asked.text}"
+            return _waiting([request, *later], asked)
+        else:
+            request = _stamped(assistant.missing(phrase, request, seen), request)
+    request, *more = (_stamped(each, request) for each in assistant.completed(request, turn))
+    return _waiting([request, *more, *later], assistant.doubt(request, turn))
+
+
+def act(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> DialogueState:
+    """Carry out the next request. It then leaves the state, and so is carried out once."""
+    turn, (request, *later), done = _turn(state, config), _requests(state), _done(state)
+    given = assistant.carry_out(request, turn)
+    if request.call or not (request.says and done and done[-1].text == given.text):
+        done.append(Done(request=request, text=given.text, mentioned=list(given.mentioned)))
+        get_stream_writer()(given.text)
+    return {
+        "memory": turn.memory,
+        "requests": _saved(later),
+        "done": [each.model_dump(mode="json") for each in done],
+        "previous": _kept(request) if request.tool else state.get("previous"),
+    }
+
+
+def answer(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> DialogueState:
+    """Write the reply, unless a model that has seen the tools' answers calls for more."""
+    turn, done, waiting = _turn(state, config), _done(state), _requests(state)
+    asked = Clarification.model_validate(state["question"]) if state["question"] else None
+    steps = [*done, Done(request=waiting[0], text=asked.text, asks=True)] if asked else done
+    text = assistant.worded(steps, turn)
+    if not isinstance(text, str):
+        return {"requests": _saved([_stamped(each, done[0].request) for each in text])}
+    mentioned = list(dict.fromkeys(id_ for each in done for id_ in each.mentioned))
+    reply = ChatReply(reply=text, referents=assistant.referents(mentioned, turn))
+    if asked:
+        mentioned, reply.asks, reply.choices = asked.options, True, asked.choices
+        reply.candidates = assistant.referents(asked.options, turn)
+    exchange = Exchange(user=turn.message, reply=text, mentioned=tuple(mentioned))
+    history = [*state.get("history", []), exchange.model_dump(mode="json")]
+    if len(history) > RECENT:
+        old = history[-RECENT - 1]
+        history[-RECENT - 1] = {**old, "mentioned": old["mentioned"][:MAX_MENTIONED]}
+    return {
+        "reply": reply.model_dump(mode="json"),
+        "history": history[-MAX_HISTORY:],
+        "requests": [_kept(each) for each in waiting],
+        "done": [],
+    }
 
 
 def ask(state: DialogueState) -> DialogueState:
@@ -123,92 +179,44 @@ def ask(state: DialogueState) -> DialogueState:
     return {"message": interrupt(state["reply"])}
 
 
-def hear(
-    assistant: Assistant, resolver: Compiled, state: DialogueState, config: RunnableConfig
-) -> DialogueState:
-    asked, requests = Clarification.model_validate(state["question"]), _requests(state)
-    request = next(each for each in requests if each.phrases)
-    message = checked_utterance(state["message"])
-    turn = replace(_turn(state, config), message=message, previous=request, options=asked.options)
-    earlier = (each.mentioned for each in reversed(turn.history[:-1]))
-    recent = next((ids for ids in earlier if 0 < len(ids) < len(asked.options)), ())
-    heard = clarifying.hear(message, asked, [*recent, *request.referents])
-    if heard is None:
-        if assistant.changes_subject(turn):
-            return {"requests": [], "question": None, "previous": request.model_dump(mode="json")}
-        heard = _among_options(resolver, assistant.reference(message, request, turn), asked)
-    if heard is None:
-        return _asking(assistant, asked, requests, state, turn, "I can't tell which that is. ")
-    if heard.outcome == "withdrawn":
-        requests[requests.index(request)] = Request(says="All right. What would you like instead?")
-    elif heard.outcome == "chosen" or len(heard.ids) == 1:
-        request.settle(heard.ids, among=asked.options)
-    else:
-        asked = _question(assistant, list(heard.ids), request, turn)
-        return _asking(assistant, asked, requests, state, turn)
-    return {"requests": _saved(requests), "question": None}
+def _begun(assistant: Assistant, requests: list[Request], turn: Turn) -> DialogueState:
+    if len(requests) > MAX_REQUESTS:
+        requests = [Request(says=f"Please ask for at most {MAX_REQUESTS} things at a time.")]
+    source = Request(message=turn.message, batch=uuid4().hex)
+    return {
+        "format": CONVERSATION.version,
+        "agent": assistant.name,
+        "message": turn.message,
+        "memory": turn.memory,
+        "planned": [],
+        "done": [],
+        **_waiting([_stamped(each, source) for each in requests], None),
+    }
 
 
-def act(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> DialogueState:
-    """All of a turn's changes to memory are made here, after its last question, and so once."""
-    turn, write = _turn(state, config), get_stream_writer()
-    texts: list[str] = []
-    mentioned: list[Id] = []
-    previous = state.get("previous")
-    for request in _requests(state):
-        answer = assistant.carry_out(request, turn)
-        if answer.text not in texts[-1:] or not request.says:
-            texts.append(answer.text)
-            write(answer.text)
-        mentioned += [each for each in answer.mentioned if each not in mentioned]
-        previous = request.model_dump(mode="json") if request.tool else previous
-    reply = ChatReply(reply="\n".join(texts), referents=assistant.referents(mentioned, turn))
-    update = _replied(state, reply, mentioned)
-    return {**update, "memory": turn.memory, "requests": [], "previous": previous}
+def _stamped(request: Request, source: Request) -> Request:
+    """A request that knows which message it comes from."""
+    names = ("message", "batch") if request.call else ("message", "batch", "call", "proposal")
+    known = {name: getattr(request, name) or getattr(source, name) for name in names}
+    return request.model_copy(update=known)
 
 
-def _among_options(resolver: Compiled, reference: Reference, asked: Clarification) -> Heard | None:
-    candidates = {each.id: each for each in reference.candidates}
-    options = tuple(candidates[each] for each in asked.options if each in candidates)
-    decision = _decide(resolver, replace(reference, candidates=options))
-    if decision.status == "unsure":
-        left = [each.id for each in decision.survivors]
-        return Heard("narrowed", left) if len(left) < len(options) else None
-    return Heard("chosen", [each.id for each in decision.selected]) if decision.selected else None
+def _waiting(requests: list[Request], asked: Clarification | None) -> DialogueState:
+    return {
+        "requests": _saved(requests),
+        "question": asked.model_dump(mode="json") if asked else None,
+    }
 
 
-def _decide(resolver: Compiled, reference: Reference) -> Decision:
+def _decide(resolver: Compiled, reference: Reference, turn: Turn) -> Decision:
+    if turn.options:
+        candidates = {each.id: each for each in reference.candidates}
+        options = tuple(candidates[each] for each in turn.options if each in candidates)
+        reference = replace(reference, candidates=options)
     decision: Decision = resolver.invoke({"choice": reference})["decision"]
     if decision.status in FAILURES:
         raise RunError(decision.detail)
     return decision
-
-
-def _question(assistant: Assistant, ids: list[Id], request: Request, turn: Turn) -> Clarification:
-    return assistant.question(assistant.referents(ids, turn), request, turn)
-
-
-def _asking(
-    assistant: Assistant,
-    asked: Clarification,
-    requests: list[Request],
-    state: DialogueState,
-    turn: Turn,
-    preface: str = "",
-) -> DialogueState:
-    candidates = assistant.referents(asked.options, turn)
-    reply = ChatReply(reply=preface + asked.text, asks=True, candidates=candidates)
-    update = _replied(state, reply, asked.options)
-    return {**update, "question": asked.model_dump(mode="json"), "requests": _saved(requests)}
-
-
-def _replied(state: DialogueState, reply: ChatReply, mentioned: list[Id]) -> DialogueState:
-    exchange = Exchange(user=state["message"], reply=reply.reply, mentioned=tuple(mentioned))
-    history = [*state.get("history", []), exchange.model_dump(mode="json")]
-    if len(history) > RECENT:
-        old = history[-RECENT - 1]
-        history[-RECENT - 1] = {**old, "mentioned": old["mentioned"][:MAX_MENTIONED]}
-    return {"reply": reply.model_dump(mode="json"), "history": history[-MAX_HISTORY:]}
 
 
 def _turn(state: DialogueState, config: RunnableConfig) -> Turn:
@@ -219,5 +227,14 @@ def _requests(state: DialogueState) -> list[Request]:
     return [Request.model_validate(each) for each in state["requests"]]
 
 
+def _done(state: DialogueState) -> list[Done]:
+    return [Done.model_validate(each) for each in state["done"]]
+
+
 def _saved(requests: list[Request]) -> list[dict[str, Any]]:
     return [each.model_dump(mode="json") for each in requests]
+
+
+def _kept(request: Request) -> dict[str, Any]:
+    """A request as a later turn needs it."""
+    return request.model_dump(mode="json", exclude={"call", "proposal"})

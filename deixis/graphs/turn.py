@@ -28,12 +28,42 @@ class Request(BaseModel):
     """The options that the person did not pick, which "the other one" then means."""
     corrects: list[Id] = []
     """The referents of the previous request, if this one takes its place."""
+    among: list[Id] = []
+    """The options of the question that the first phrase answers."""
+    hints: list[str] = []
+    """What else the words said, for the assistant to weigh once it knows what they are about."""
+    unsure: bool = False
+    """Whether the person must say yes before it is carried out."""
+    rival: "Request | None" = None
+    """What else the words may have asked for, about the same things."""
+    batch: str = ""
+    """The same for all the requests of one message. The graph fills this in."""
+    call: str = ""
+    """The id of the model's tool call that it stands for."""
+    proposal: dict[str, Any] | None = None
+    """The model's message with that call, as LangChain saves it."""
 
     def settle(self, ids: Sequence[Id], among: Sequence[Id] = ()) -> None:
         """Record what the first open phrase means."""
-        self.phrases = self.phrases[1:]
+        self.phrases, self.among = self.phrases[1:], []
         self.referents = list(dict.fromkeys([*self.referents, *ids]))
         self.passed_over = [each for each in among if each not in ids]
+
+    def answered_by(self, words: str, options: Sequence[Id]) -> Self:
+        """This request, with words that are to pick among some options. No words ask again."""
+        return self.but(phrases=[words, *self.phrases[1:]], among=list(options))
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes, deep=True)
+
+
+class Done(BaseModel):
+    """A request of this turn, with its answer or the question that it waits on."""
+
+    request: Request
+    text: str
+    mentioned: list[Id] = []
+    asks: bool = False
 
 
 class ChatReply(BaseModel):
@@ -45,7 +75,9 @@ class ChatReply(BaseModel):
     referents: list[Referent] = []
     """What the reply is about."""
     candidates: list[Referent] = []
-    """What the question is about. The message "2" picks the second."""
+    """What the question is about. The message "2" picks the second, unless there are `choices`."""
+    choices: list[str] = []
+    """The answers to a question that is not about which thing is meant: sizes, or yes and no."""
 
     def __str__(self) -> str:
         return self.reply
@@ -64,6 +96,13 @@ class Turn:
     options: Sequence[Id] = ()
     """What the assistant has just asked the person to choose among."""
     thread: str = ""
+    question: Clarification | None = None
+    """The open question, which is about `previous`."""
+
+    @property
+    def in_focus(self) -> tuple[Id, ...]:
+        """What the last reply that named anything was about."""
+        return next((each.mentioned for each in reversed(self.history) if each.mentioned), ())
 
     @classmethod
     def of(cls, state: Mapping[str, Any], thread: str) -> Self:
@@ -83,11 +122,15 @@ class Assistant(Protocol):
     @property
     def name(self) -> str: ...
     def plan(self, turn: Turn) -> list[Request]: ...
-    def changes_subject(self, turn: Turn) -> bool: ...
+    def hear(self, turn: Turn) -> list[Request]: ...
+    def dropped(self, requests: Sequence[Request], turn: Turn) -> list[Request]: ...
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference: ...
     def referents(self, ids: Sequence[Id], turn: Turn) -> list[Referent]: ...
     def question(
         self, options: Sequence[Referent], request: Request, turn: Turn
     ) -> Clarification: ...
     def missing(self, phrase: str, request: Request, turn: Turn) -> Request: ...
+    def completed(self, request: Request, turn: Turn) -> list[Request]: ...
+    def doubt(self, request: Request, turn: Turn) -> Clarification | None: ...
     def carry_out(self, request: Request, turn: Turn) -> Answer: ...
+    def worded(self, steps: Sequence[Done], turn: Turn) -> str | list[Request]: ...

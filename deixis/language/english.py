@@ -38,6 +38,12 @@ def singular(word: str) -> str:
     return _inflect().singular_noun(word) or word
 
 
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """What a word's forms share: "flood" for "floods", "flooded" and "flooding"."""
+    return re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", singular(word.removesuffix("'s")))
+
+
 def plural(noun: str) -> str:
     *front, word = noun.split() or [""]
     if word in ENTRIES["plurals"]:

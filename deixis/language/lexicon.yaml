@@ -144,7 +144,7 @@ ordinals: [first, second, third, fourth, fifth, sixth, seventh, eighth, ninth, t
 # Plurals that name one thing.
 pairs: [binoculars, boots, chinos, curtains, drawers, dungarees, earbuds, earphones, earrings,
   glasses, gloves, goggles, headphones, heels, jeans, joggers, leggings, loafers, mittens, overalls,
-  pajamas, pants, pyjamas, sandals, scissors, shelves, shoes, shorts, skis, slacks, slippers,
+  pajamas, pants, pliers, pyjamas, sandals, scissors, shelves, shoes, shorts, skis, slacks, slippers,
   sneakers, socks, sunglasses, sweatpants, tights, trainers, trousers]
 
 # Nouns whose singular or plural the inflect library gets wrong.

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from deixis.core.scene import SceneObject
 from deixis.language import kinds, lexicon
+from deixis.language.english import plural
 from deixis.language.phrases.lexemes import lexemes, spelling, stem
 
 UNSPOKEN = frozenset({"sizes", "size", "image", "currency", "prefab_path", "url", "link"})
@@ -96,11 +97,21 @@ def head_noun(name: str) -> str:
     return (known or plain or words or [""])[-1]
 
 
+@lru_cache(maxsize=1 << 14)
+def sort_of(name: str, kind: str) -> str:
+    """A kind with the word that its name puts before it: "rolling pin" for "Baker rolling pin"."""
+    words = [each.word for each in lexemes(name)]
+    at = next((at for at, word in enumerate(words) if stem(word) == stem(kind)), 0)
+    # The first word is mostly the product's own name.
+    return f"{words[at - 1]} {words[at]}" if at > 1 and words[at - 1].isalpha() else kind
+
+
 class Vocabulary:
     """What a scene adds to the language."""
 
     def __init__(self, objects: Iterable[SceneObject] = ()) -> None:
         self.nouns: set[str] = set()
+        self.sorts: set[str] = set()
         self.labels: set[str] = set()
         self.names: set[str] = set()
         self.brands: set[str] = set()
@@ -109,6 +120,7 @@ class Vocabulary:
         for each in objects:
             words = words_of(each)
             self.nouns.add(words.kind)
+            self.sorts.add(sort_of(str(each.attributes.get("name", "")), each.kind or words.kind))
             self.labels |= words.labels
             self.names |= words.names
             self.brands.add(each.attributes.get("brand", ""))
@@ -125,8 +137,22 @@ class Vocabulary:
     def is_noun(self, word: str) -> bool:
         return stem(word) in kinds.NOUNS or stem(word) in self.nouns
 
+    def is_quality(self, word: str) -> bool:
+        """Whether a word describes some things, and names none: "wool"."""
+        return self.knows(word) and not self.is_noun(word)
+
     def knows(self, word: str) -> bool:
         return self.is_noun(word) or term(word) in self.labels or word in self.names
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """Its nouns with their synonyms and plurals."""
+        synonyms = {
+            each
+            for each in kinds.NOUNS
+            if any(kinds.fit(each, n) == 1 for n in self.nouns & kinds.NOUNS)
+        }
+        return {form for noun in self.nouns | synonyms for form in (noun, plural(noun))}
 
     def respelled(self, word: str) -> str:
         """The word that a slip of the finger stands for, if the scene has one."""

@@ -22,7 +22,16 @@ from deixis.core.formats import Format
 from deixis.core.plugin import Plugin
 
 State = dict[str, Any]
-CONVERSATION: Format[State] = Format()
+
+
+def _open_request_first(state: State) -> State:
+    """Version 1 kept a message's settled requests waiting, ahead of the one that it asked about."""
+    requests = state.get("requests", [])
+    at = next((at for at, each in enumerate(requests) if each["phrases"]), 0)
+    return state | {"requests": [*requests[at:], *requests[:at]]}
+
+
+CONVERSATION: Format[State] = Format([_open_request_first])
 
 FILE_TABLES = (
     "CREATE TABLE IF NOT EXISTS conversation_files (key TEXT PRIMARY KEY, content BYTEA NOT NULL)",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from PIL import Image
-from sqlalchemy import ColumnElement, Connection, Row, exists, func, or_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, and_, exists, func, or_, select, true, tuple_
 from sqlalchemy.exc import DBAPIError
 
 from deixis.core.errors import RunError, UserError, first_line
@@ -102,6 +102,8 @@ def conditions(where: Filter) -> list[ColumnElement[bool]]:
         found.append(column.id.in_(where.ids))
     if where.containing:
         found.append(column.text.icontains(as_text(where.containing), autoescape=True))
+    # A comparison with a missing label is null, and its negation would be too.
+    found += [~func.coalesce(and_(true(), *conditions(each)), False) for each in where.excluding]
     return found
 
 

@@ -38,6 +38,8 @@ class Filter:
     containing: str | None = None
     """Letters that the text holds, in any letter case."""
     ids: tuple[str, ...] | None = None
+    excluding: tuple["Filter", ...] = ()
+    """A post that passes any of these is left out."""
 
 
 EVERYTHING = Filter()

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, ClassVar, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,7 @@ from deixis.core.picture import Picture
 from deixis.core.plugin import Plugin
 
 if TYPE_CHECKING:
-    from langchain_core.messages import ToolCall
-    from langchain_core.tools import BaseTool
+    from langchain_core.messages import AIMessage, BaseMessage
 
 LETTERS = ascii_uppercase
 
@@ -92,8 +91,8 @@ class Model(Plugin):
         """The log-probability of each token of a text, as the reply to its prompt."""
         raise SetupError("This model cannot score given text.")
 
-    def call_tools(self, prompt: Prompt, tools: Sequence["BaseTool"]) -> list["ToolCall"]:
-        """The calls that the model wants in one round: none if it answers in prose."""
+    def converse(self, messages: list["BaseMessage"], tools: Sequence[Any] = ()) -> "AIMessage":
+        """The model's next turn in a conversation with LangChain tools. May raise `NoAnswer`."""
         raise SetupError("This model cannot call tools.")
 
     def need(self, ability: Ability, method: str) -> None:

@@ -153,3 +153,11 @@ class SentenceEmbedder(TransformersEmbedder):
             return (tokens * inputs.attention_mask.unsqueeze(-1)).sum(1)
 
         return self._embed(texts, [f"{self.max_tokens} {text}" for text in texts], encode)
+
+
+class MultilingualEmbedder(SentenceEmbedder):
+    """Text in some fifty languages, in one space."""
+
+    name: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    """A Hugging Face name, or a folder."""
+    precision: Precision = "float32"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from deixis.tools.perturbations.base import Constraint, Edit, Original, Perturbation
     from deixis.tools.perturbations.dilution import Dilution
     from deixis.tools.perturbations.insertion import Insertion
+    from deixis.tools.reading import Reader
     from deixis.tools.reprediction import Dropping, Masking, Repredictor
     from deixis.tools.scoring import Scorer
     from deixis.tools.tool import Answer, Call, Tool
@@ -48,6 +49,7 @@ __all__ = [
     "MinK",
     "Original",
     "Perturbation",
+    "Reader",
     "Referent",
     "Repredictor",
     "Scorer",

@@ -30,6 +30,25 @@ class Clarification(BaseModel):
     attribute: str
     answers: dict[str, list[Id]]
     """The options under each value of the attribute."""
+    about: Literal["referent", "argument", "reading"] = "referent"
+    """Which thing is meant, the value of the argument `attribute`, or what was asked for."""
+
+    @classmethod
+    def of_values(
+        cls, text: str, attribute: str, values: Sequence[str], ids: Sequence[Id]
+    ) -> "Clarification":
+        """A question for an argument's value or, with no `attribute`, for a yes or a no."""
+        return cls(
+            text=text,
+            options=list(ids),
+            attribute=attribute,
+            answers={value: list(ids) for value in values},
+            about="argument" if attribute else "reading",
+        )
+
+    @property
+    def choices(self) -> list[str]:
+        return [] if self.about == "referent" else list(self.answers)
 
 
 def ask(
@@ -170,9 +189,6 @@ _OTHER = re.compile(
     r"((no|nope|nah|not|wrong|one|wait|oops|whoops|make|change|switch|swap|to|rather|have"
     r"|prefer) )*other( one)?( instead)?|((no|wait|oops|whoops) )*(not|wrong) one"
 )
-_REGRETS = word_set("no nope nah not sorry oops whoops wait actually hang hold scratch")
-_REPLACING = word_set("wrong meant mean instead rather")
-_ADDING = word_set("also too plus another")
 
 
 def _gist(text: str) -> list[str]:
@@ -182,14 +198,6 @@ def _gist(text: str) -> list[str]:
 def means_the_other(message: str) -> bool:
     """Whether a message is "no, the other one" or the like, and says nothing else."""
     return bool(_OTHER.fullmatch(" ".join(_gist(message))))
-
-
-def rejects(message: str) -> bool:
-    """Whether a message says that the last reply was about the wrong thing."""
-    words = plain_words(message)
-    if not _ADDING.isdisjoint(words):
-        return False
-    return not (_REGRETS.isdisjoint(words[:3]) and _REPLACING.isdisjoint(words))
 
 
 def hear(reply: str, asked: Clarification, recent: Sequence[Id] = ()) -> Heard | None:

@@ -2,11 +2,21 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Literal, get_args, get_origin, get_type_hints, overload
+from typing import (
+    Any,
+    ClassVar,
+    Literal,
+    TypedDict,
+    Unpack,
+    get_args,
+    get_origin,
+    get_type_hints,
+    overload,
+)
 
 from pydantic import create_model
 
-from deixis.core.errors import SetupError
+from deixis.core.errors import SetupError, suggest
 from deixis.core.reference import Referent
 from deixis.language.english import number_of
 from deixis.language.tokens import plain_words
@@ -60,19 +70,31 @@ class FunctionTool(Tool):
         return answer if isinstance(answer, Answer) else str(answer)
 
 
+class Selection(TypedDict, total=False):
+    """How a function comes to be chosen: see `Tool`."""
+
+    examples: Sequence[str]
+    triggers: Sequence[str]
+    changes: bool
+
+
 @overload
-def as_tool(function: Function, /, *, triggers: Sequence[str] = ()) -> FunctionTool: ...
+def as_tool(function: Function, /, **chosen: Unpack[Selection]) -> FunctionTool: ...
 @overload
-def as_tool(*, triggers: Sequence[str] = ()) -> Callable[[Function], FunctionTool]: ...
-def as_tool(function: Function | None = None, /, *, triggers: Sequence[str] = ()) -> Any:
+def as_tool(**chosen: Unpack[Selection]) -> Callable[[Function], FunctionTool]: ...
+def as_tool(function: Function | None = None, /, **chosen: Any) -> Any:
     """Make a tool of a function. Its docstring says what it does, and its types what it needs.
 
     A `Referent` parameter gets the thing that the person means; if they mean several, the function
     is called for each. `list[Referent]` gets them all at once, and `Call` the whole call. Any other
     parameter is an argument.
     """
+    if unknown := min(chosen.keys() - Selection.__optional_keys__, default=None):
+        raise SetupError(
+            f'as_tool takes no "{unknown}". {suggest(unknown, Selection.__optional_keys__)}'
+        )
     if function is None:
-        return lambda later: as_tool(later, triggers=triggers)
+        return lambda later: as_tool(later, **chosen)
     name, types = function.__name__, get_type_hints(function, include_extras=True)
     if not function.__doc__:
         raise SetupError(f"The tool {name} needs a docstring that says what it does.")
@@ -94,7 +116,7 @@ def as_tool(function: Function | None = None, /, *, triggers: Sequence[str] = ()
         "__doc__": function.__doc__,
         "function": staticmethod(function),
         "supplied": supplied,
-        "triggers": (triggers,) if isinstance(triggers, str) else tuple(triggers),
+        **{key: (value,) if isinstance(value, str) else value for key, value in chosen.items()},
         "needs": "referents" if pointing else "nothing",
         "Arguments": create_model("Arguments", **arguments),
     }

@@ -12,6 +12,8 @@ from pydantic import BaseModel, Field, create_model
 from deixis.core import registry
 from deixis.core.plugin import Plugin
 from deixis.core.reference import Id, Referent
+from deixis.language.english import listed, with_the
+from deixis.tools.clarifying import Clarification
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
@@ -40,6 +42,8 @@ class Call:
     """What the last call was about, if the person has now said that it was the wrong thing."""
     context: Any = None
     """What the assistant works on: the shopping assistant's `Shop`, say."""
+    batch: str = ""
+    """The same for all the calls that one message asks for."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +56,17 @@ class Answer:
 
 
 class Tool(Plugin):
-    """Subclass it, and say in the docstring what it does: a model that calls tools reads that."""
+    """Subclass it, and say in the docstring what it does: that is how it comes to be chosen."""
 
     kind: ClassVar[str] = "tool"
     called: ClassVar[str] = ""
     """Its name, where that is neither its entry point's nor its class's in snake case."""
+    examples: ClassVar[tuple[str, ...]] = ()
+    """A few messages that ask for it. One that means much the same selects it."""
     triggers: ClassVar[tuple[str, ...]] = ()
-    """Words or phrases that select it when the model cannot call tools. Its name always does."""
+    """Words or phrases that select it outright, as its name does."""
+    changes: ClassVar[bool] = False
+    """Whether it changes something, so that a doubtful request for it is confirmed first."""
     needs: ClassVar[Literal["nothing", "referents"]] = "referents"
     """Whether it must be told which item or post it concerns."""
     Arguments: ClassVar[type[BaseModel]] = NoArguments
@@ -76,6 +84,16 @@ class Tool(Plugin):
     def read(self, message: str) -> dict[str, Any]:
         """The `Arguments` in a message, for when no model can fill them in."""
         return {}
+
+    def lacks(self, call: Call) -> Clarification | None:
+        """The question for an argument that the call cannot do without."""
+        return None
+
+    def offer(self, call: Call) -> str:
+        """What the call would do, for a question that confirms it: "add the hat"."""
+        deed = self.description.splitlines()[0].rstrip(".")
+        about = listed([with_the(each.description) for each in call.referents[:3]])
+        return deed[0].lower() + deed[1:] + (f" ({about})" if about else "")
 
     @property
     def name(self) -> str:

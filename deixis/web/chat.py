@@ -14,12 +14,15 @@ from deixis.web.visit import Visit
 def chat_state(conversation: Conversation) -> Data:
     last = conversation.last or ChatReply(reply="")
     shown = {"id", "description", "box"}
+    if last.choices:  # The things are settled, so they are not there to be picked.
+        last = last.model_copy(update={"referents": last.candidates, "candidates": []})
     return {
         "greeting": conversation.greeting,
         "turns": [{"user": turn.user, "reply": turn.reply} for turn in conversation.transcript],
         "referents": [each.model_dump(mode="json", include=shown) for each in last.referents],
         "candidates": [each.model_dump(mode="json", include=shown) for each in last.candidates],
-        "question": _question(last),
+        "choices": last.choices,
+        "question": _question(conversation.last),
     }
 
 

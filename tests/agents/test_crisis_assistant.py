@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -57,9 +58,12 @@ def plan(agent, message):
 
 READINGS = {
     "Any reports of flooded roads?": ("search", {"topic": "flooded roads"}),
-    "power outages in the old town": ("search", {"topic": "power outages old town"}),
+    "power outages in the old town": (
+        "search",
+        {"topic": "power outages", "place": "the old town"},
+    ),
     "show me damage in the earthquake": ("search", {"event": QUAKE, "category": DAMAGE}),
-    "bridge damage near Port Selva": ("search", {"event": QUAKE, "topic": "bridge damage near"}),
+    "bridge damage near Port Selva": ("search", {"event": QUAKE, "topic": "bridge damage"}),
     "which posts need review?": ("search", {"unsure": True}),
     "What has Nadia said?": ("search", {"author": "demo_nadia"}),
     "Nadia's latest post": ("search", {"author": "demo_nadia", "order": "newest", "limit": 1}),
@@ -67,14 +71,14 @@ READINGS = {
         "search",
         {"pictured": True, "since": "2025-03-15T00:00:00+00:00"},
     ),
-    "how many people are missing?": ("search", {"topic": "people missing"}),
-    "How many posts are about donations?": ("count", {"category": RESCUE}),
-    "how many posts mention tents": ("count", {"topic": "tent", "verbatim": True}),
+    "how many people are missing?": ("search", {"topic": "missing"}),
+    "How many posts are about donations?": ("count", {"topic": "donations"}),
+    "how many posts mention tents": ("count", {"topic": "tents", "verbatim": True}),
     "number of posts per category for Alder": ("count", {"event": FLOOD, "by": "category"}),
     "Can you summarize the flood for me?": ("summarise", {"event": FLOOD}),
     "how many flood posts are there?": ("count", {"event": FLOOD}),
     "summarise damage by event": ("summarise", {"category": DAMAGE, "by": "event"}),
-    "damage reports not from the flood": ("", {}),
+    "damage reports not from the flood": ("search", {"category": DAMAGE, "without": ["the flood"]}),
     "Bridge down on Route 9": ("triage", {"text": "Bridge down on Route 9"}),
     "Is this informative? Send boats": ("triage", {"text": "Send boats"}),
     'triage this from @bo: "Roof is gone"': ("triage", {"text": "Roof is gone", "author": "bo"}),
@@ -83,7 +87,7 @@ READINGS = {
     "who posted demo-04?": ("show", {"aspect": "author"}, "demo-04"),
     "has he posted before?": ("history", {"period": "earlier"}, "he"),
     "any more like that?": ("similar", {}, "that"),
-    "No, that's not damage, it's a donation request": ("correct", {"category": RESCUE}, "that"),
+    "No, that's not damage, it's a donation request": ("correct", {"category": RESCUE}, "it"),
     "relabel #2 as Not_Humanitarian": ("correct", {"category": NOISE}, "#2"),
     "that one isn't informative": ("correct", {"category": NOISE}, "that one"),
     "change demo-04 from damage to casualties": ("correct", {"category": PEOPLE}, "demo-04"),
@@ -113,8 +117,9 @@ def test_a_message_is_read_as(agent, message):
         "Update: the one road in is damaged",
     ],
 )
-def test_a_question_or_a_report_is_never_a_correction(agent, message):
-    assert "correct" not in [request[0] for request in plan(agent, message)]
+def test_a_question_or_a_report_never_changes_a_label_unasked(agent, message):
+    requests = agent.plan(Turn(message=message))
+    assert all(each.unsure for each in requests if each.tool == "correct")
 
 
 def test_counts_are_the_stores_and_follow_ups_keep_their_conditions(chat):
@@ -147,6 +152,53 @@ def test_the_second_one_stays_the_lists_second_and_she_is_its_author(chat):
     assert not chat.send("what else did she post?").asks
 
 
+@pytest.fixture
+def relief():
+    chat = start()
+    rows = [
+        ("a", "ana", 2010, "Haiti earthquake", "No food in Jacmel for three days, please help"),
+        ("b", "bo", 2010, "Haiti earthquake", "We are under the rubble and can't get out"),
+        ("c", "cy", 2010, "Haiti earthquake", "Handing out hot meals and tents at the stadium"),
+        ("d", "di", 2021, "Alder flood", "Pay attention to potential scams"),
+        ("e", "ed", 2021, "Alder flood", "My kids are hungry and we have nothing to eat"),
+        ("f", "ana", 2021, "Alder flood", "Atrapados en el techo, el agua sigue subiendo"),
+    ]
+    chat.agent.store.add(
+        Post(
+            id=id,
+            author=author,
+            time=datetime(year, 1, 17, 9 + at, tzinfo=UTC),
+            event=event,
+            text=text,
+        )
+        for at, (id, author, year, event, text) in enumerate(rows)
+    )
+    yield chat
+    chat.agent.store.close()
+
+
+@pytest.mark.parametrize(
+    ("script", "cited", "said"),
+    [
+        ("how many food requests?", "ae", "2 posts"),
+        ("how many posts mention tents?", "c", "1 post"),
+        ("how many did @ana write?", "af", "2 posts"),
+        ("any cholera reports?", "", "I found no posts"),
+        ("how many cholera reports?", "", "0 posts"),
+        ("is anyone trapped?", "bf", "2 posts"),
+        ("I need a list of everyone asking for food", "ae", "2 posts"),
+        ("who needs food, except in Haiti?", "e", "1 post"),
+        ("what came in on 17 January in haiti?", "abc", "3 posts"),
+        ("anything from Jacmel? | Has she posted since?", "f", "@ana wrote 1 post"),
+        ("make me a sitrep", None, "6 posts"),
+    ],
+)
+def test_the_desk_answers_the_question_asked(relief, script, cited, said):
+    reply = [relief.send(message) for message in script.split(" | ")][-1]
+    assert reply.reply.startswith(said)
+    assert cited in (None, "".join(sorted(ids(reply))))
+
+
 def test_it_asks_when_several_fit(chat):
     chat.send("posts by @demo_priya")
     assert ids(chat.send("tell me more about that flooded road")) == ["11"]
@@ -167,9 +219,10 @@ def test_a_new_subject_drops_the_question(chat):
 
 
 def test_more_goes_on_without_repeating(chat):
-    first, second = ids(chat.send("show damage reports")), ids(chat.send("more"))
-    assert (len(first), len(second), set(first) & set(second)) == (5, 3, set())
-    assert ids(chat.send("number 7")) == second[1:2]
+    first, second = chat.send("show the posts from the earthquake"), ids(chat.send("more"))
+    assert first.reply.startswith("14 posts") and "There are 4 more" in first.reply
+    assert (len(ids(first)), set(ids(first)) & set(second)) == (10, set())
+    assert ids(chat.send("number 12")) == second[1:2]
 
 
 def test_a_number_that_is_both_a_place_and_an_id_is_asked_about(own):
@@ -236,7 +289,8 @@ def test_a_model_that_calls_tools_never_acts_on_a_post(own):
     for order in ORDERS:
         chat.send(order)
     assert corrected(chat) == {}
-    chat.send("could the Mill Lane report go in the bin?")
+    assert chat.send("could the Mill Lane report go in the bin?").choices == ["yes", "no"]
+    chat.send("yes")
     assert corrected(chat) == {"demo-02": NOISE}
     chat.send("and again?")
     assert "metre of water" not in model.seen[-1]
@@ -260,7 +314,7 @@ def test_demo_posts_are_marked_and_never_reach_the_store():
     [pasted] = chat.send("triage: Boats wanted at the quay").referents
     chat.send("that is rescue")
     assert corrected(chat) == {pasted.id: RESCUE}
-    assert ids(chat.send("Route 9 bridge")) == ["04"]
+    assert ids(chat.send("Route 9 bridge"))[0] == "04"
     chat.agent.store.add([Post(id="real", text="Route 9 bridge is open")])
     assert ids(chat.send("Route 9 bridge")) == ["real"]
 
@@ -297,6 +351,6 @@ def test_real_models_hold_a_conversation():
     chat = deixis.chat("crisis")
     assert ids(chat.send("is there anywhere to give blood?"))[0] == "27"
     assert ids(chat.send("who posted that power outage in the flood?"))[0] == "09"
-    assert "found no posts" in chat.send("what's a good recipe for lasagne?").reply
+    assert "can't help" in chat.send("what's a good recipe for lasagne?").reply
     reply = chat.send("triage: The hospital roof has collapsed and the highway is destroyed")
     assert reply.referents[0].attributes["category"] == DAMAGE

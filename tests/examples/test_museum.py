@@ -23,7 +23,8 @@ def test_it_asks_which_work_and_follows_the_dialogue():
     assert "Rodin" in chat.send("tell me who sculpted the thinker").reply
     for absent in ("Where is the toilet?", "who painted guernica"):
         assert "can't tell" in chat.send(absent).reply
-    assert "didn't follow" in chat.send("neither").reply
+    assert "room 3" in chat.send("¿dónde está the Great Wave?").reply
+    assert "can't help with that" in chat.send("book me a taxi to the airport").reply
 
 
 def test_the_terminal_takes_its_source(cli, tmp_path):

@@ -5,13 +5,14 @@ import json
 import pytest
 from langchain.agents import create_agent
 from langchain_core.language_models import FakeListChatModel
+from langchain_core.messages import HumanMessage
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 
 import deixis
 from deixis.core.errors import NoAnswer, SetupError
 from deixis.core.fingerprint import fingerprint
-from deixis.models.base import Model, Prompt
+from deixis.models.base import Model
 from deixis.models.hosted.agent import chat_model_of
 from tests.hosted.loopback import KEY
 from tests.hosted.protocols import Rejected, Said
@@ -84,7 +85,9 @@ def test_a_turn_that_is_refused_or_cut_off_raises(server, build, maker, fault, s
 
 def test_tools_are_called_through_openais_responses_endpoint(server, build):
     server.script.append(Said(calls=[("price", {"item": "hat"})]))
-    (call,) = build("openai", name="gpt-6-luna").call_tools(Prompt.of("How much?"), [price])
+    (call,) = (
+        build("openai", name="gpt-6-luna").converse([HumanMessage("How much?")], [price]).tool_calls
+    )
     assert (call["args"], "input" in server.seen[0].body) == ({"item": "hat"}, True)
 
 

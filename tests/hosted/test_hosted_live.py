@@ -6,12 +6,12 @@ DEIXIS_LIVE_TESTS=1 OPENAI_API_KEY=... pytest tests/hosted/test_hosted_live.py
 import os
 
 import pytest
+from langchain_core.messages import HumanMessage
 from langchain_core.tools import tool
 from PIL import Image
 
 import deixis
 from deixis.core import registry
-from deixis.models.base import Prompt
 from tests.hosted.loopback import MODELS
 
 
@@ -39,5 +39,5 @@ def test_a_tool_is_called(model):
     def price(item: str) -> str:
         """Look up an item's price."""
 
-    calls = model.call_tools(Prompt.of("Look up the price of the hat."), [price])
+    calls = model.converse([HumanMessage("Look up the price of the hat.")], [price]).tool_calls
     assert [call["name"] for call in calls] == ["price"]

@@ -81,6 +81,8 @@ def test_a_click_in_the_picture_answers_the_question(visit, url):
     picture = page.locator("#picture")
     scale = picture.bounding_box()["width"] / picture.evaluate("image => image.naturalWidth")
     page.locator("#frame").click(position={"x": 675 * scale, "y": 440 * scale})
+    expect(page.locator(".choices .option")).to_have_text(["M", "L", "XL"])
+    page.get_by_role("button", name="XL").click()
     expect(page.locator("#cart li")).to_contain_text(["Summit jacket"])
     expect(page.locator("#total")).to_have_text("$119.00")
     expect(page.locator(".box")).to_have_count(1)
@@ -135,6 +137,7 @@ def test_an_open_question_survives_a_restart(visit):
         page.reload()
         expect(page.locator(".bubble.user")).to_have_text(["Add the hat", "Add the jacket"])
         page.locator(".option").first.click()
+        page.locator(".choices .option").first.click()
         expect(page.locator("#total")).to_have_text("$103.99")
 
 
@@ -145,13 +148,14 @@ def test_two_visitors_at_once_see_only_their_own(visit, url):
     expect(reply(ana)).to_contain_text("mug")
     send(ana, "Where is the mug?")
     ben.locator(".option", has_text="Meadow").click()
+    ben.locator(".choices .option").first.click()
     ana.locator(".option", has_text="Green").click()
     expect(ben.locator("#total")).to_have_text("$64.00")
     expect(ana.locator(".box.meant")).to_contain_text("Green mug")
     for page, said, bought in ((ana, "Where is the mug?", ""), (ben, "Add the dress", "$64.00")):
         page.reload()
         expect(page.locator(".bubble.user")).to_contain_text([said, ""])
-        expect(page.locator(".bubble.user")).to_have_count(2)
+        expect(page.locator(".bubble.user")).to_have_count(3 if bought else 2)
         expect(page.locator("#total")).to_have_text(bought)
     anas_picture = f"{url}/{ana.locator('#picture').get_attribute('src')}"
     assert ben.request.get(anas_picture).body() != ana.request.get(anas_picture).body()

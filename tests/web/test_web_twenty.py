@@ -27,6 +27,7 @@ def server(small_model):
     for part in (*parts.crisis.store.parts(), *parts.choose.parts()):
         if "/" in getattr(part, "name", ""):
             snapshot(part.name, part.revision)
+    snapshot(parts.crisis.reader.encoder.name)
     snapshot(parts.crisis.triage.classifier.fitted.text_encoder)
     script = Path(__file__).with_name("watched_serve.py")
     command = [sys.executable, script, "serve", "--port", "0", "--json", "--model", small_model]
@@ -56,7 +57,7 @@ def test_twenty_conversations_keep_their_turns_and_share_one_copy_of_each_model(
             asked = say(f"How much is the {item.split()[-1]}?")["chat"]["candidates"]
             (place,) = (at for at, each in enumerate(asked, 1) if item in each["description"])
             assert item in say(str(place))["chat"]["turns"][-1]["reply"]
-            say(f"Add {quantity} of it to my cart")
+            say(f"Add {quantity} of it in M to my cart")
             say(f"Is there anything under ${100 + number}?")
             # The first use of each model, by everyone at the same moment.
             together.wait()

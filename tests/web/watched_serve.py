@@ -18,8 +18,12 @@ def audit(event, arguments):
 def whole_models():
     from transformers import PreTrainedModel
 
+    from deixis.models.adapters import AdaptedEncoder
+
     models = [each for each in gc.get_objects() if issubclass(type(each), PreTrainedModel)]
     inner = {id(part) for model in models for part in model.modules() if part is not model}
+    # A head has its own copy of the small encoder's layers, and shares its table of words.
+    inner |= {id(each.model) for each in gc.get_objects() if issubclass(type(each), AdaptedEncoder)}
     whole = (model for model in models if id(model) not in inner)
     return sorted(f"{type(m).__name__} {Path(m.name_or_path).parts[-3:]}" for m in whole)
 

@@ -7,16 +7,17 @@ from typing import Any, ClassVar
 
 from pydantic import PositiveFloat
 
-from deixis.agents.base import Agent, Source
+from deixis.agents.base import Source
 from deixis.agents.crisis import referring
 from deixis.agents.crisis.demo import NOTICE, demo_store, has_imported_posts
 from deixis.agents.crisis.desk import PASTED, Desk
+from deixis.agents.crisis.pasting import is_question, marked_post
 from deixis.agents.crisis.referring import PostReference
 from deixis.agents.crisis.replies import cited, counted, inert, quoted
-from deixis.agents.crisis.rules.understanding import understand, unmistakable
+from deixis.agents.crisis.requests import Asked
 from deixis.agents.crisis.tools import overview, posts
+from deixis.agents.reading_agent import SMALL_TALK, ReadingAgent
 from deixis.core.decision import Candidate
-from deixis.core.errors import SetupError, UserError
 from deixis.core.plugin import part
 from deixis.core.post import Post
 from deixis.core.reference import Exchange, Id, Reference, Referent
@@ -24,6 +25,9 @@ from deixis.graphs.base import Graph
 from deixis.graphs.triage import Triage
 from deixis.graphs.triage_many import triage_posts
 from deixis.graphs.turn import Request, Turn
+from deixis.language.readings import Reading, Span
+from deixis.language.tokens import plain_words
+from deixis.language.wording import glossed
 from deixis.memory.store import EVERYTHING, Store
 from deixis.models.embedders import Embedder
 from deixis.tools import clarifying
@@ -33,10 +37,20 @@ from deixis.tools.tool import Answer, Tool
 RECALLED_POSTS = 60
 """How many of the posts that a conversation has touched on a phrase is tried against."""
 MAX_OPTIONS = 10
-WRITING = ("correct", "undo", "save")
+MAX_REQUEST = 600
+"""A message with more characters than this is taken for a post."""
+MAX_ASIDE = 5
+"""A correction with more words than this around its post and its category is confirmed first."""
+HELP = """I answer from the posts in the store, and cite each by its id. For example:
+- Triage: "triage: Bridge down on Route 9", or attach a photo
+- Search: "flooded roads", "who needs water in Harvey?", "posts by @name", "the unsure posts"
+- Count: "how many posts per category?"
+- Summarise: "summarise the earthquake"
+- Follow up: "the second one", "who posted that?", "what else did she post?", "more like that"
+- Correct: "the second one is a rescue effort", "confirm it", "undo\""""
 
 
-class CrisisAssistant(Agent):
+class CrisisAssistant(ReadingAgent):
     """Triages, searches, counts and summarises a relief desk's posts, citing each by its id."""
 
     purpose: ClassVar[str] = (
@@ -46,11 +60,17 @@ class CrisisAssistant(Agent):
 
     sources: ClassVar[Mapping[str, Source]] = {"image": Source("picture", "A photo to triage")}
 
+    head: ClassVar[str] = "crisis"
+    pointing: ClassVar[str] = "post"
+    shares_results: ClassVar[bool] = False
+
     resolve: Graph = part(Graph, "resolve_posts")
     triage: Triage = part(Triage, "triage")
     store: Store = part(Store, "sql")
     text_embedder: Embedder = part(Embedder, "sentence")
     """Embeds the demo posts."""
+    topics: Embedder = part(Embedder, "topics")
+    """Judges which posts are about some words. The cut-offs were fitted for the default."""
     demo: bool = True
     """Whether to talk about invented posts while the store has no imported ones."""
     patience: PositiveFloat = 30
@@ -78,6 +98,7 @@ class CrisisAssistant(Agent):
             thread=turn.thread,
             memory=turn.memory,
             patience=self.patience,
+            topics=self.topics,
         )
 
     def open(self, turn: Turn, image: Any = None, **sources: Any) -> None:
@@ -91,25 +112,84 @@ class CrisisAssistant(Agent):
             return f'{state}\nI have your photo. Say "triage this", or paste its caption.'
         return f'{state}\nAsk about the posts, paste one to triage, or say "help".'
 
+    def abilities(self, turn: Turn) -> str:
+        return HELP
+
     def plan(self, turn: Turn) -> list[Request]:
-        # A pasted post is settled first, so that no model and no tool's trigger reads it.
-        if settled := unmistakable(turn, self.context(turn)):
-            return settled
+        # A pasted post is settled first, so that no hosted model and no tool's trigger reads it.
+        if post := self._pasted(turn):
+            return [Request(tool="triage", arguments=post)]
         requests = super().plan(replace(turn, history=tuple(map(_without_post, turn.history))))
-        if any(request.tool in WRITING for request in requests):
-            # If the model or the rules see a post in the message, nothing in it changes the store.
-            for request in (*requests, *self.understand(turn)):
-                if request.tool == "triage":
-                    return [request]
+        if any(self._changes(each) for each in requests) and not self._only_corrects(turn):
+            return [each.but(unsure=True) if self._changes(each) else each for each in requests]
         return requests
 
-    def understand(self, turn: Turn) -> list[Request]:
-        try:
-            return understand(turn, self.context(turn))
-        except SetupError:
-            raise
-        except UserError as error:
-            return [Request(says=str(error))]
+    def hear_freely(self, turn: Turn) -> list[Request]:
+        return [] if self._pasted(turn) else super().hear_freely(turn)
+
+    def situation(self, turn: Turn) -> str:
+        if turn.question and turn.question.about == "argument":
+            return "category"
+        return super().situation(turn) or ("photo" if turn.memory.get("attached") else "")
+
+    def readings(self, turn: Turn) -> list[Reading]:
+        found = super().readings(turn)
+        if not is_question(turn.message):
+            return found
+        # A question is never taken for a post.
+        search = Reading(turn.message, "search", spans=(Span("topic", turn.message, 0),))
+        return [search] if any(each.act == "post" for each in found) else found
+
+    def requests(self, reading: Reading, turn: Turn) -> list[Request]:
+        return Asked(reading, self.context(turn), turn).requests()
+
+    def amended(self, reading: Reading, turn: Turn) -> Request | None:
+        assert turn.question
+        if turn.question.about == "argument":
+            words = reading.joined("category", "topic") or reading.text
+            category = reading.act in ("point", "correct", "search", "refine") and self.context(
+                turn
+            ).category(words)
+            return self.answered(category, turn) if category else None
+        answer = super().amended(reading, turn)
+        return (
+            answer.answered_by(glossed(answer.phrases[0]), answer.among)
+            if answer and answer.among
+            else answer
+        )
+
+    def _pasted(self, turn: Turn) -> dict[str, str] | None:
+        """The post that a message holds. All of such a message goes to triage."""
+        message = turn.message
+        if post := marked_post(message):
+            return post
+        if len(message) > MAX_REQUEST:
+            return {"text": message}
+        readings = self.readings(turn)
+        acts = {each.act for each in readings}
+        if "triage" not in acts:
+            return {"text": message} if "post" in acts else None
+        first = next(each for each in readings if each.act == "triage")
+        marked = [span for span in first.spans if span.role == "text"]
+        # Whatever follows the post's first word may be part of it.
+        text = message[message.index(first.text) + marked[0].start :] if marked else ""
+        if marked and len(readings) == 1:
+            text = first.text[marked[0].start : marked[-1].start + len(marked[-1].text)]
+        elif not marked and readings[1:]:
+            text = message
+        author = first.joined("author").removeprefix("@")
+        return {"text": text.strip('"\u201c\u201d')} | ({"author": author} if author else {})
+
+    def _only_corrects(self, turn: Turn) -> bool:
+        """Whether a message holds nothing but a change, as against a post that gives orders."""
+        readings = [each for each in self.readings(turn) if each.act not in SMALL_TALK]
+        plain = all(len(plain_words(each.unmarked)) <= MAX_ASIDE for each in readings)
+        changes = {"correct", "confirm", "save", "undo", "point"}
+        return (
+            plain
+            and all(each.act in changes for each in readings)
+            and not is_question(turn.message)
+        )
 
     def carry_out(self, request: Request, turn: Turn) -> Answer:
         answer = super().carry_out(request, turn)
@@ -138,7 +218,7 @@ class CrisisAssistant(Agent):
         found = {post.id: post for post in (*named, *desk.get([*discussed, phrase]))}
         words = referring.description(phrase)
         if words and not (named or turn.options or referring.places(phrase)):
-            for hit in desk.related(" ".join(words), EVERYTHING, overview.PAGE):
+            for hit in desk.store.search(" ".join(words), None, EVERYTHING, 5):
                 if found.keys().isdisjoint(hit.duplicates):
                     found.setdefault(hit.post.id, hit.post)
         by_author = _is_about_an_author(request)
@@ -169,6 +249,11 @@ class CrisisAssistant(Agent):
 
     def missing(self, phrase: str, request: Request, turn: Turn) -> Request:
         count = len(self.context(turn).numbers)
+        by_looks = referring.description(phrase) and not (
+            referring.possible_ids(phrase) or referring.places(phrase)
+        )
+        if request.tool == "history" and turn.in_focus and by_looks:
+            return request.but(phrases=["they"])  # "The same doctor" is whoever was just cited.
         if referring.places(phrase) and count:
             return Request(
                 says=f"The last list has {counted(count)}, so I can't tell which that is."

@@ -1,13 +1,24 @@
 """What the crisis assistant's tools work on: the store, and one conversation's own posts."""
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
+from deixis.agents.crisis.finding import MAX_IDS, Finder
 from deixis.agents.crisis.labelling import Triager, label_posts, unlabelled
-from deixis.agents.crisis.names import category_named, event_named
-from deixis.agents.crisis.replies import counted
+from deixis.agents.crisis.names import (
+    authors_named,
+    category_in,
+    category_named,
+    event_named,
+    events_in,
+)
+from deixis.agents.crisis.periods import Period, period
+from deixis.agents.crisis.replies import counted, spoken
 from deixis.agents.crisis.selection import Selection
 from deixis.core.errors import UserError
 from deixis.core.fingerprint import fingerprint
@@ -15,17 +26,16 @@ from deixis.core.picture import Picture, PictureSource
 from deixis.core.post import Label, Post, author_key
 from deixis.memory.checkpoints import Checkpoints
 from deixis.memory.contents import LONGEST_SIDE, Content
-from deixis.memory.store import Filter, Hit, Store
+from deixis.memory.store import Filter, Store
+from deixis.models.embedders import Embedder
 from deixis.tools.triage.base import Classifier
 
 PASTED = "pasted-"
 """How the id of a post that came in a conversation begins."""
 MAX_PASTED = 200
-MAX_FOUND = 300
-"""The most groups of posts that a count or a summary by topic takes in."""
-RELATED = 0.33
-"""The least score of a post that is offered as being about a topic."""
-BEHIND_THE_BEST = 0.25
+EARLIEST = datetime.min.replace(tzinfo=UTC)
+SAME_CATEGORY = 0.55
+"""The least cosine between a category's name and other words for it."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ class Desk:
     talked about yet. `numbers`: the id at each number of the last list. `selection`: the last."""
     patience: float
     """Seconds that one request may spend on triaging stored posts."""
+    topics: Embedder
 
     @property
     def is_demo(self) -> bool:
@@ -110,9 +121,22 @@ class Desk:
         }
         return selection.model_copy(update=names)
 
-    @staticmethod
-    def where(selection: Selection) -> Filter:
-        """A selection's conditions, without a topic that calls for a search."""
+    def category(self, words: str) -> str | None:
+        """The category that some words name, in whatever language."""
+        if category := category_in(words, self.categories):
+            return category
+        own, *names = self.topics.embed_texts([words, *map(spoken, self.categories)])
+        fit, category = max(
+            zip((float(own @ each) for each in names), self.categories, strict=True)
+        )
+        return category if fit >= SAME_CATEGORY else None
+
+    @property
+    def finder(self) -> Finder:
+        return Finder(self.store, self.topics)
+
+    def where(self, selection: Selection) -> Filter:
+        """The conditions of a selection that the store itself can check."""
         return Filter(
             author=selection.author or None,
             event=selection.event,
@@ -123,26 +147,60 @@ class Desk:
             pictured=selection.pictured,
             status="unsure" if selection.unsure else None,
             source="person" if selection.corrected else None,
-            containing=selection.topic if selection.verbatim else None,
+            ids=tuple(selection.among) or None,
         )
 
-    def related(self, topic: str, where: Filter, limit: int) -> list[Hit]:
-        """What a search finds, less the posts that are merely the least unrelated."""
-        hits = self.store.search(topic, None, where, limit)
-        least = max(RELATED, hits[0].score - BEHIND_THE_BEST) if hits else RELATED
-        return [hit for hit in hits if hit.score >= least]
-
     def narrowed(self, selection: Selection) -> tuple[Filter, list[str]]:
-        """A filter for all that a selection means, and any caveats."""
+        """A filter for all that a selection means, and any caveats. Its `ids` come best first."""
         where = self.where(selection)
         notes = self.label_all(where) if selection.needs_labels else []
-        if not selection.topic or selection.verbatim:
-            return where, notes
-        hits = self.related(selection.topic, where, MAX_FOUND)
-        if len(hits) == MAX_FOUND:
-            notes.append(f"Only the {MAX_FOUND} closest reports and their repeats are counted.")
-        ids = tuple(id for hit in hits for id in (hit.post.id, *hit.duplicates))
-        return replace(where, ids=ids[:30_000]), notes
+        where = replace(
+            where, excluding=(*(e for w in selection.without for e in self._barred(w, where)),)
+        )
+        found = self.finder.narrowed(where, selection)
+        return found.where, notes + found.notes
+
+    def ids_of(self, selection: Selection) -> list[str]:
+        return [post.id for post in self.store.posts(self.narrowed(selection)[0], MAX_IDS)]
+
+    def spans(self, selection: Selection) -> list[Period]:
+        """The first and last time of each event that a selection may concern, the latest first."""
+        where = Filter(event=selection.event, author=selection.author, since=EARLIEST)
+        named = self.finder.narrowed(where, Selection(place=selection.place)).where
+        where = named if self.store.count(named) else where
+        events = list(self.store.counts("event", where))[:50]
+        spans = (self.span(replace(where, event=event)) for event in events)
+        return sorted(filter(None, spans), reverse=True)
+
+    def span(self, where: Filter) -> Period | None:
+        dated = replace(where, since=where.since or EARLIEST)
+        ends = [p.time for up in (True, False) for p in self.store.posts(dated, 1, up) if p.time]
+        return (ends[0], ends[1]) if ends else None
+
+    def _barred(self, words: str, where: Filter) -> list[Filter]:
+        """What "except Harvey", "not from @ana" or "no spam" leaves out."""
+        if events := events_in(words, self.events)[0]:
+            return [Filter(event=event) for event in events]
+        named = self.finder.narrowed(where, Selection(place=words)).where
+        if (
+            (dated := re.search(r"\d.*?(?= ones?$|$)", words))
+            and not named.ids
+            and author_key(words) not in map(author_key, self.authors)
+        ):
+            with suppress(UserError):
+                since, before = period(
+                    dated[0] if len(dated[0]) == 4 else words, self.spans(Selection())
+                )
+                return [Filter(since=since, before=before)]
+        authors = authors_named(words, self.authors)
+        if authors and (not named.ids or author_key(words) in map(author_key, authors)):
+            return [Filter(author=author) for author in authors]
+        if named.ids and not words.islower():
+            return [Filter(ids=named.ids)]
+        if category := category_in(words, self.categories, loosely=False):
+            self.label_all(where)
+            return [Filter(category=category)]
+        return [Filter(ids=self.finder.narrowed(where, Selection(topic=words)).where.ids)]
 
     def number(self, ids: Sequence[str], start: int = 1) -> None:
         """Note the numbers that a reply gives to posts, which "the second one" then refers to."""

@@ -1,4 +1,4 @@
-"""What people call categories and events."""
+"""What people call categories, events and authors."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,9 +8,13 @@ from deixis.agents.crisis.replies import spoken
 from deixis.core.errors import UserError
 from deixis.core.rows import column_key
 from deixis.language import tokens
+from deixis.language.closed_forms import glossary
 from deixis.language.english import listed, singular
+from deixis.language.lexicon import word_set
+from deixis.language.spelling import nearest_spelling
 from deixis.language.tokens import plain_words
 
+_ARTICLES = word_set("the event disaster one area s de del du la le l el o a do da der dem das")
 _JOIN = r"(?:,? (?:and |or )?|/)"
 _AID = r"(?:rescues?|volunteer(?:ing|s)?|donations?)"
 _BUILT = r"(?:infra(?:structure)?|utility|utilities)"
@@ -49,16 +53,7 @@ PARTS = {
         r"(?:not |un|non-?)informative|not useful|useless|noise|junk|(?:advert\w*|ad|joke)s?"
     ),
 }
-HAZARDS = {
-    "quake": "earthquake",
-    "fire": "wildfire",
-    "bushfire": "wildfire",
-    "flooding": "flood",
-    **{kind: kind for kind in ("earthquake", "wildfire", "flood", "hurricane", "storm", "cyclone")},
-    **{
-        kind: kind for kind in ("typhoon", "tornado", "tsunami", "landslide", "drought", "eruption")
-    },
-}
+HAZARDS = glossary("hazards")
 
 
 def category_pattern(category: str, loosely: bool = False) -> str:
@@ -102,6 +97,46 @@ def event_words(event: str) -> tuple[set[str], set[str]]:
     kinds = {word for word in found if singular(word) in HAZARDS}
     own = {word for word in found if len(word) > 2 and not word.isdigit()} - kinds - {"the", "and"}
     return own, {HAZARDS[singular(word)] for word in kinds}
+
+
+def events_in(words: str, events: Sequence[str]) -> tuple[list[str], str]:
+    """The events that some words name, and the place that they give besides or instead."""
+    named = {event: event_words(event) for event in events}
+    known = {word for own, _ in named.values() for word in own}
+    said = [word for word in plain_words(words) if word not in _ARTICLES]
+    said = [
+        word
+        if word in known or singular(word) in HAZARDS
+        else nearest_spelling(word, {*known, *HAZARDS}) or word
+        for word in said
+    ]
+    hazards = {HAZARDS[singular(word)] for word in said if singular(word) in HAZARDS}
+    own = {word for word in said if singular(word) not in HAZARDS and not word.isdigit()}
+    key = column_key("".join(word for word in said if word in own))
+    fitting = [
+        e for e, (its, _) in named.items() if own <= its or (len(key) > 4 and key in column_key(e))
+    ]
+    of_kind = [event for event in fitting if hazards & named[event][1]]
+    found = of_kind or (fitting if own else [])
+    dated = [event for event in found if any(word.isdigit() and word in event for word in said)]
+    return dated or found, "" if found else words
+
+
+def authors_named(words: str, authors: Sequence[str]) -> list[str]:
+    """The authors that a handle, a slip for one or a part of one may mean."""
+    name = re.sub("['\u2019]s?$", "", words.strip())
+    keys = {column_key(author): author for author in reversed(authors)}
+    if column_key(name) in keys:
+        return [keys[column_key(name)]]
+    said = set(plain_words(name))
+    partly = [
+        each for each in authors if said and said <= set(plain_words(re.sub(r"\d", " ", each)))
+    ]
+    begun = [
+        author for key, author in keys.items() if len(name) > 3 and key.startswith(column_key(name))
+    ]
+    near = nearest_spelling(column_key(name), keys)
+    return partly or begun or ([keys[near]] if near else [])
 
 
 def event_named(words: str, events: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from deixis.core.choice import Choice, Scores
 from deixis.core.plugin import part
 from deixis.core.post import CATEGORIES, Post, author_key
 from deixis.core.reference import Reference
-from deixis.language.english import number_of, singular
+from deixis.language.english import number_of, singular, stem
 from deixis.language.lexicon import ORDINALS, word_set
 from deixis.language.tokens import plain_words
 from deixis.memory.duplicates import own_words
@@ -57,11 +57,6 @@ class PostReference(Reference):
     """What the conversation has touched on. The other candidates came from a search."""
     by_author: bool = False
     """Whether only the author matters, so that two posts by one author leave no doubt."""
-
-
-def stem(word: str) -> str:
-    word = singular(word.removesuffix("'s"))
-    return re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", word)
 
 
 def possible_ids(phrase: str) -> list[str]:
@@ -176,6 +171,15 @@ class PostScorer(Scorer[PostReference]):
         for circle in circles:
             if exact := [post for post in circle if _accounts_for(post, words)]:
                 return exact
+        # "The man in the attic" is the one post on show that has the most of those words.
+        shared = [len({*map(stem, words)} & stems_of(post)) for post in circles[0]]
+        if (
+            shared[1:]
+            and max(shared)
+            and shared.count(max(shared)) == 1
+            and 2 * max(shared) >= len(words)
+        ):
+            return [circles[0][shared.index(max(shared))]]
         everyone = list({post.id: post for circle in circles for post in circle}.values())
         fits = dict(zip((post.id for post in everyone), self._fits(words, everyone), strict=True))
         for least in (FITS_WELL, FITS):

@@ -1,7 +1,7 @@
 """How replies write about posts. Square brackets hold a post's id and nothing else."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from deixis.core.post import Label, Post
@@ -54,11 +54,15 @@ def labelled(label: Label) -> str:
     return spoken(label.category) + (", unsure" if label.status == "unsure" else mark)
 
 
-def cited(post: Post, repeats: int = 0, length: int = 200) -> str:
+def cited(post: Post, repeats: Sequence[str] = (), length: int = 200) -> str:
     """A post on one line."""
     source = ", ".join(filter(None, [handle(post.author) if post.author else "", when(post.time)]))
     notes = [labelled(post.label)] if post.label else []
-    notes += [f"repeated in {counted(repeats, 'other post')}"] if repeats else []
+    notes += (
+        [f"repeated in {counted(len(repeats), 'other post')}: {cite(repeats[:3])}"]
+        if repeats
+        else []
+    )
     return (
         f"{cite([post.id])} {f'{source}: ' if source else ''}{quoted(post, length)}"
         f"{' (' + '; '.join(notes) + ')' if notes else ''}"

@@ -1,12 +1,16 @@
 """Which posts a request is about: a topic and conditions."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from deixis.agents.crisis.replies import handle, inert, spoken, when
 from deixis.core.times import parse_time
+
+EITHER = " or "
+"""What stands between alternative topics or places."""
 
 
 def _time(value: Any) -> datetime | None:
@@ -19,6 +23,16 @@ Time = Annotated[datetime | None, BeforeValidator(_time)]
 class Selection(BaseModel):
     topic: str = Field(default="", description="What the posts are about. Empty for all of them.")
     verbatim: bool = Field(default=False, description="The text must hold the topic's very words.")
+    stance: Literal["asking", "offering"] | None = Field(
+        default=None, description="Whether the posts ask for aid or offer it."
+    )
+    urgent: bool = Field(default=False, description="Only posts about danger to life.")
+    place: str = Field(default="", description="A place that the text names.")
+    without: list[str] = Field(
+        default=[], description="Events, authors, categories, places or topics to leave out."
+    )
+    among: SkipJsonSchema[list[str]] = []
+    """The ids of the posts that a follow-up is about."""
     category: str | None = Field(default=None, description="A category of aid, such as damage.")
     event: str | None = Field(default=None, description="A disaster's name.")
     author: str | None = Field(default=None, description="An author's name or handle.")
@@ -38,11 +52,19 @@ class Selection(BaseModel):
     def needs_labels(self) -> bool:
         return bool(self.category or self.unsure or self.informative is not None)
 
+    @property
+    def by_meaning(self) -> bool:
+        return bool((self.topic and not self.verbatim) or self.stance or self.urgent)
+
     def described(self) -> str:
         """The words that follow "posts" in a reply, so that a misreading shows at once."""
         topic = f'{"with the text" if self.verbatim else "about"} "{inert(self.topic, 80)}"'
         parts = [
+            "among those" * bool(self.among),
+            self.stance and f"{self.stance}{' for' * (self.stance == 'asking')} help",
+            self.urgent and "with lives at risk",
             self.topic and topic,
+            self.place and f'naming "{inert(self.place, 80)}"',
             self.category and f"labelled {spoken(self.category)}",
             {True: "labelled informative", False: "labelled not informative", None: ""}[
                 self.informative
@@ -54,5 +76,6 @@ class Selection(BaseModel):
             {True: "with pictures", False: "without pictures", None: ""}[self.pictured],
             self.since and f"since {when(self.since)}",
             self.before and f"{'and ' if self.since else ''}before {when(self.before)}",
+            self.without and f'leaving out "{inert(", ".join(self.without), 80)}"',
         ]
         return "".join(f" {part}" for part in parts if part)

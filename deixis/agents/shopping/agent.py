@@ -7,21 +7,27 @@ from typing import Any, ClassVar
 from deixis.agents.base import Agent, Source
 from deixis.agents.scene_agent import SceneAgent
 from deixis.agents.shopping import absence
-from deixis.agents.shopping.rules.reading import help_text, read
+from deixis.agents.shopping.answers import amended
+from deixis.agents.shopping.cart import Cart
+from deixis.agents.shopping.completing import completed
+from deixis.agents.shopping.conditions import excluded
+from deixis.agents.shopping.follow_ups import follow_up
+from deixis.agents.shopping.replies import MAX_LISTED
+from deixis.agents.shopping.requests import ADD, CHANGE, LISTINGS, REMOVE, SWAP, Asked
+from deixis.agents.shopping.sentences import mended
 from deixis.agents.shopping.shop import Shop
-from deixis.agents.shopping.sources import open_shop, shop_of
-from deixis.agents.shopping.tools import browsing, buying, facts, picture_questions
-from deixis.core.plugin import part
-from deixis.core.reference import Id, Reference, Referent
-from deixis.graphs.turn import Request, Turn
-from deixis.language.english import plural
-from deixis.language.phrases.parsing import parse
+from deixis.agents.shopping.sources import open_shop
+from deixis.agents.shopping.tools import browsing, buying, facts, picture_questions, suggesting
+from deixis.agents.shopping.tools.sifting import Sifting
+from deixis.core.errors import SetupError, UserError
+from deixis.core.reference import Exchange, Id, Reference, Referent
+from deixis.graphs.turn import Done, Request, Turn
+from deixis.language.closed_forms import size_among
+from deixis.language.english import listed, with_the
 from deixis.language.phrases.phrase import Phrase, total_wanted
-from deixis.models.embedders import SiglipEmbedder
+from deixis.language.readings import Reading
+from deixis.language.tokens import plain_words
 from deixis.tools.tool import Tool
-
-IN_THE_CART = ("remove_from_cart", "change_cart_item")
-"""The tools whose phrases mean something in the cart."""
 
 
 class ShoppingAgent(SceneAgent):
@@ -34,19 +40,17 @@ class ShoppingAgent(SceneAgent):
         "catalogue": Source("file", "A table of items"),
     }
 
-    embedder: SiglipEmbedder | None = part(SiglipEmbedder, "siglip")
-    """Helps to match catalogue items that have no box to the objects in the picture."""
-
     def own_tools(self) -> list[Tool]:
         return [
             *(facts.LookUp(), facts.Compare(), facts.Locate()),
             *(browsing.Find(), browsing.Count(), browsing.Overview()),
-            *(browsing.Recommend(), browsing.Suggest()),
+            *(browsing.Recommend(), suggesting.Suggest()),
             *(
                 picture_questions.LookAt(model=self.model),
                 picture_questions.LookAround(model=self.model),
             ),
             *(buying.AddToCart(), buying.RemoveFromCart(), buying.ChangeCartItem()),
+            *(buying.SwapCartItem(), buying.KeepOnly()),
             *(buying.ShowCart(), buying.EmptyCart(), buying.Undo()),
         ]
 
@@ -57,34 +61,138 @@ class ShoppingAgent(SceneAgent):
         open_shop(turn.memory, turn.thread, self.files, describer, self.embedder, **known)
 
     def context(self, turn: Turn) -> Shop:
-        return shop_of(turn.memory, self.files)
+        if "scenes" not in turn.memory:
+            raise UserError("This conversation has no shop: open one with a photo or a catalogue.")
+        return Shop(self.view(turn), Cart(turn.memory), self.meanings, turn.memory["demo"])
 
     def greeting(self, turn: Turn) -> str:
         shop = self.context(turn)
         if shop.is_demo:
             return f'This is the demo shop. {browsing.survey(shop)} Try "How much is the jacket?"'
-        return f"{browsing.survey(shop)} {help_text(shop)}"
+        return f"{browsing.survey(shop)} {self.abilities(turn)}"
+
+    def abilities(self, turn: Turn) -> str:
+        if self.context(turn).has_catalogue:
+            return (
+                "I can find, compare and recommend items, give their details, and keep your cart."
+            )
+        return "Ask me what is there, where it is or what it looks like."
+
+    @property
+    def untrained_tools(self) -> Sequence[Tool]:
+        own = {tool.name for tool in self.own_tools()}
+        return [tool for tool in self.tools if tool.name not in own or tool.triggers]
+
+    def situation(self, turn: Turn) -> str:
+        if turn.question and turn.question.about == "argument":
+            return "size"
+        changed = turn.previous and turn.previous.tool in (ADD, SWAP, REMOVE, CHANGE)
+        return super().situation(turn) or ("changed" if changed else "")
+
+    def readings(self, turn: Turn) -> list[Reading]:
+        return mended(super().readings(turn), self.context(turn))
+
+    def requests(self, reading: Reading, turn: Turn) -> list[Request]:
+        asked = Asked(reading, self.context(turn), turn)
+        return follow_up(asked) if reading.act == "point" else asked.requests()
 
     def understand(self, turn: Turn) -> list[Request]:
-        return read(self.context(turn), turn)
+        requests = super().understand(turn)
+        shown = (
+            turn.previous
+            and turn.previous.tool in ("look_up", *LISTINGS)
+            and len(turn.in_focus) == 1
+        )
+        # "Yes please", when nothing was asked, can only be about the item on show.
+        eager = not {"yes", "please"}.isdisjoint(plain_words(turn.message)[:1])
+        if (
+            shown
+            and eager
+            and not any(each.tool for each in requests)
+            and self.readings(turn)[0].act == "yes"
+        ):
+            return [Request(tool=ADD, referents=[*turn.in_focus], unsure=True)]
+        if not any(each.tool == ADD for each in requests):
+            return requests
+        # An item that the words name, and that no request is about, is not passed over in silence.
+        shop = self.context(turn)
+        nouns = {shop.phrase(words).noun for each in requests for words in each.phrases}
+        unmarked = (each.unmarked for each in self.readings(turn) if each.act == "add")
+        left = [shop.phrase(words).noun for text in unmarked for words in shop.named_in(text)]
+        left = [with_the(noun) for noun in dict.fromkeys(left) if noun not in nouns]
+        return requests + [Request(says=f"I haven't added {listed(left, 'or')}.")] * bool(left)
 
-    def phrases(self, text: str, turn: Turn) -> list[str]:
-        # In "delivery time?" the unknown word is no item, so the last one is meant.
-        return [each.text for each in self.phrases_in(text, turn) if not each.guessed] or ["it"]
+    def small_talk(self, reading: Reading, turn: Turn) -> Request:
+        if reading.act != "remark":
+            return super().small_talk(reading, turn)
+        shop = self.context(turn)
+        phrases = [shop.phrase(each) for each in reading.said("item")]
+        named = [item.id for each in phrases if each.describes for item in shop.matching(each.text)]
+        return Request(says="All right. I haven't changed your cart.", referents=named[:MAX_LISTED])
+
+    def amended(self, reading: Reading, turn: Turn) -> Request | None:
+        try:
+            return amended(Asked(reading, self.context(turn), turn)) or (
+                None if reading.said("item") else super().amended(reading, turn)
+            )
+        except SetupError:
+            raise
+        except UserError:
+            return None
+
+    def dropped(self, requests: Sequence[Request], turn: Turn) -> list[Request]:
+        # A shopper who is asked for a size may look something up first, and give it afterwards.
+        if requests[0].tool == ADD and not (requests[0].phrases or requests[0].unsure):
+            turn.memory["unsized"] = [len(turn.history), requests[0].model_dump(mode="json")]
+        return super().dropped(requests, turn)
+
+    def possible(self, request: Request, turn: Turn) -> bool:
+        shop = self.context(turn)
+        if request.tool not in (*absence.IN_THE_CART, "empty_cart"):
+            return True
+        held, phrase = (
+            [line.id for line in shop.cart.lines],
+            shop.phrase([*request.phrases, "it"][0]),
+        )
+        if held and phrase.describes:
+            return bool(shop.matching(shop.sort(phrase.noun or phrase.text), held))
+        said = turn.in_focus or held
+        return bool(held) and (not request.phrases or any(each in held for each in said))
 
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
+        shop, asked = self.context(turn), request.arguments
+        size = str(asked.get("line") or asked.get("size") or "")
+        if size and shop.view.vocabulary.knows(size.lower()) and not shop.in_size(size):
+            phrase = f"{phrase} {size}"  # The catalogue's own "large mug".
+        picks_a_line = size and (request.tool == REMOVE or "line" in asked)
+        if by_size := picks_a_line and "again" in request.hints and not request.among:
+            phrase = "any item"
+        if request.tool == SWAP and request.referents:  # "For the grey one" is another of its kind.
+            turn = replace(turn, history=(*turn.history, Exchange(mentioned=(*request.referents,))))
         reference = super().reference(phrase, request, turn)
-        if request.tool in IN_THE_CART:
-            held = {line.id for line in self.context(turn).cart.lines}
-            candidates = tuple(each for each in reference.candidates if each.id in held)
-            return replace(reference, candidates=candidates)
-        return reference
+        ids = {each.id for each in reference.candidates}
+        if request.tool in absence.IN_THE_CART or (request.tool == SWAP and not request.referents):
+            ids &= {line.id for line in shop.cart.lines}
+            if picks_a_line:
+                ids = {e.id for e in shop.cart.lines if size_among([e.size], size)} & ids or ids
+            elif size and "again" in request.hints:
+                ids = shop.in_size(size) & ids or ids
+        elif request.tool == ADD:
+            for words in asked.get("without", ()):
+                ids = ids - excluded(shop, words) or ids
+        candidates = tuple(each for each in reference.candidates if each.id in ids)
+        return replace(reference, candidates=candidates, wanted=1 if by_size else reference.wanted)
 
     def wanted(self, phrases: list[Phrase], request: Request, turn: Turn) -> int | None:
         tool, counts = self.toolbox.get(request.tool), [each.wanted for each in phrases]
-        if isinstance(tool, browsing.Sifting):
+        if isinstance(tool, Sifting) or (
+            request.tool == "compare"
+            and not request.phrases[1:]
+            and not request.referents
+            and not turn.options
+        ):
             return None
-        if isinstance(tool, buying.AddToCart) and not turn.options:
+        if request.tool in (ADD, SWAP, CHANGE) or request.arguments.get("quantity"):
             # "Add the plates" may mean one product, so several go in only when that is spelled out.
             outright = (each.pronoun or each.determiner in ("all", "every") for each in phrases)
             counts = [
@@ -95,18 +203,23 @@ class ShoppingAgent(SceneAgent):
     def referents(self, ids: Sequence[Id], turn: Turn) -> list[Referent]:
         return self.context(turn).referents(ids)
 
+    def completed(self, request: Request, turn: Turn) -> list[Request]:
+        return completed(request, self.context(turn), turn)
+
+    def plainly(self, steps: Sequence[Done], turn: Turn) -> str:
+        """The state of the cart is given once, after the last change to it."""
+        texts = [each.text for each in steps]
+        tools = [self.toolbox.get(each.request.tool) for each in steps if not each.asks]
+        changes = [
+            at
+            for at, tool in enumerate(tools)
+            if tool and tool.changes and type(tool).__module__ == buying.__name__
+        ]
+        if changes and not any(isinstance(tool, buying.ShowCart) for tool in tools[changes[-1] :]):
+            texts[changes[-1]] += f" {Cart(turn.memory).summary()}"
+        return "\n".join(texts)
+
     def missing(self, phrase: str, request: Request, turn: Turn) -> Request:
-        shop = self.context(turn)
-        said = [*parse(phrase, shop.view.vocabulary).phrases, Phrase()][0]
-        if request.tool in IN_THE_CART:
-            absent = "I can't find that in your cart. " if shop.cart.lines else ""
-            return Request(says=absent + shop.cart.summary())
-        alike = shop.matching(f"any {plural(said.noun)}") if said.noun else []
-        alike = [each for each in alike if shop.is_listed(each)] or alike
-        if not alike and absence.may_be_undetected(said, request.tool, request.arguments, shop):
-            arguments = {"question": request.message, "about_unseen": absence.thing(said)}
-            return Request(tool="look_around", arguments=arguments, message=request.message)
-        # The request stays on record, so that "the first one, then" can take it up.
-        ids = [each.id for each in alike]
-        says = absence.not_there(said, alike, shop)
-        return request.model_copy(update={"says": says, "phrases": [], "referents": ids})
+        return absence.instead(
+            self.context(turn), phrase, request, self.referents(turn.in_focus, turn)
+        )

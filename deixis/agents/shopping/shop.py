@@ -3,12 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from deixis.agents.scene_files import SceneView
 from deixis.agents.shopping.cart import Cart, Line
 from deixis.core.picture import Picture
 from deixis.core.reference import Id, Referent, SceneReference
 from deixis.core.scene import Scene
+from deixis.language import closed_forms
+from deixis.language.phrases.parsing import parse
+from deixis.language.phrases.phrase import SLOT, Phrase
+from deixis.language.vocabulary import terms, words_of
+from deixis.language.wording import in_known_words
+from deixis.tools.meaning import Meanings
 from deixis.tools.referring.scorer import WordScorer
 
 
@@ -19,6 +26,7 @@ class Shop:
     view: SceneView
     cart: Cart
     """As it stood when the tool was called. To change it, use `Cart(call.memory)`."""
+    meanings: Meanings
     is_demo: bool = False
 
     @property
@@ -52,6 +60,44 @@ class Shop:
         return self.referents(
             [each.id for each in objects if each.attributes or not self.has_catalogue]
         )
+
+    def has(self, item: Referent, quality: str) -> bool:
+        """Whether an item's words include all of a quality's, or a column of that name says yes."""
+        if quality in item.attributes:
+            return str(item.attributes[quality]).lower() not in ("no", "n", "false", "0")
+        known, said = self.view.objects.get(item.id), terms(quality)
+        return bool(known and said and all(map(words_of(known).has, said)))
+
+    def in_size(self, size: str) -> set[Id]:
+        objects = self.view.objects.values()
+        return {
+            e.id for e in objects if closed_forms.size_among(e.attributes.get("sizes", ()), size)
+        }
+
+    def named_in(self, text: str) -> list[str]:
+        """The phrases of a text that name one of the shop's own kinds of thing."""
+        vocabulary = self.view.vocabulary
+        found = parse(text, vocabulary).phrases
+        return [e.text for e in found if e.noun in vocabulary.spellings and not e.guessed]
+
+    def phrase(self, words: str) -> Phrase:
+        """Some words as a phrase, in the shop's own words."""
+        vocabulary = self.view.vocabulary
+        text = in_known_words(words, vocabulary, partial(self.meanings.name, vocabulary=vocabulary))
+        found = parse(text, vocabulary).phrases
+        return replace(found[0] if found else Phrase(), text=text)
+
+    def is_one_phrase(self, words: str) -> bool:
+        sentence = parse(words, self.view.vocabulary)
+        return sentence.frame == SLOT
+
+    def sort(self, words: str) -> str:
+        """Words such as "red" or "jacket", as a phrase for all things of that sort."""
+        phrase = self.phrase(words)
+        if phrase.determiner or phrase.pronoun or phrase.plural:
+            return phrase.text
+        named = phrase.noun and not self.view.vocabulary.is_quality(phrase.noun)
+        return f"{'any' if named else 'anything'} {phrase.text}"
 
     def matching(self, words: str, among: Sequence[Id] = ()) -> list[Referent]:
         """All that fit some words, such as "jackets under $80", whatever was said before."""
@@ -89,14 +135,6 @@ def in_stock(item: Referent) -> int | None:
     return int(stock) if re.fullmatch(r"0|[2-9]|[1-9]\d{1,8}", stock, re.ASCII) else None
 
 
-_SIZES = {"extra small": "xs", "small": "s", "medium": "m", "large": "l", "extra large": "xl"}
-
-
 def size_among(item: Referent, size: str) -> str | None:
     """The catalogue's spelling of a size, if the item comes in it."""
-
-    def key(name: str) -> str:
-        spaced = name.lower().replace("-", " ").removeprefix("size ")
-        return _SIZES.get(spaced, spaced)
-
-    return next((each for each in item.attributes.get("sizes", ()) if key(each) == key(size)), None)
+    return closed_forms.size_among(item.attributes.get("sizes", ()), size) if size else None

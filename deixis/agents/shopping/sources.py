@@ -4,11 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from deixis.agents.scene_files import SceneFiles
+from deixis.agents.scene_files import SceneFiles, SceneView
 from deixis.agents.shopping.cart import Cart
 from deixis.agents.shopping.catalogue import read_catalogue, typed, usual_names
 from deixis.agents.shopping.catalogue_matching import place
-from deixis.agents.shopping.shop import Shop
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture, PictureSource
 from deixis.core.scene import Scene, SceneObject, arranged
@@ -20,13 +19,6 @@ from deixis.tools.describers.base import Describer
 DEMO = Path(__file__).parents[2] / "demo" / "shop"
 MAX_SCENES = 4
 """The current scene, and the earlier ones whose objects can still be meant."""
-
-
-def shop_of(memory: dict[str, Any], files: SceneFiles) -> Shop:
-    """The shop that a conversation's memory names."""
-    if "scenes" not in memory:
-        raise UserError("This conversation has no shop: open one with a photo or a catalogue.")
-    return Shop(files.view(memory["scenes"], memory["picture"]), Cart(memory), memory["demo"])
 
 
 def open_shop(
@@ -75,7 +67,9 @@ def open_shop(
         objects = place(items, objects, picture, embedder)
     earlier = before.get("scenes", [])[1 - MAX_SCENES :] if view != before.get("view") else []
     if "scenes" in memory:
-        objects = _apart_from(shop_of(memory, files), objects, f"{memory['visits'] + 1}-")
+        objects = _apart_from(
+            files.view(memory["scenes"], memory["picture"]), objects, f"{memory['visits'] + 1}-"
+        )
     size = picture.size if picture else scene.size if scene else None
     if picture:
         files.keep_picture(thread, picture)
@@ -113,13 +107,13 @@ def for_sale(scene: Scene) -> Scene:
     return scene.model_copy(update={"objects": objects})
 
 
-def _apart_from(before: Shop, objects: list[SceneObject], prefix: str) -> list[SceneObject]:
+def _apart_from(before: SceneView, objects: list[SceneObject], prefix: str) -> list[SceneObject]:
     """Give a new id to each object whose own already means something else in the conversation."""
 
     def identity(each: SceneObject) -> Any:
         return each.attributes.get("name") or each.attributes.get("prefab_path") or each
 
-    taken = {id_: identity(each) for id_, each in before.view.objects.items()}
+    taken = {id_: identity(each) for id_, each in before.objects.items()}
     return [
         each
         if taken.get(each.id, identity(each)) == identity(each)

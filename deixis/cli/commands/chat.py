@@ -84,7 +84,13 @@ def command(
         except UserError as error:
             # Still one reply for the line, so that a script's answers stay in step.
             refused = True
-            blank = {"reply": str(error), "asks": False, "referents": [], "candidates": []}
+            blank = {
+                "reply": str(error),
+                "asks": False,
+                "referents": [],
+                "candidates": [],
+                "choices": [],
+            }
             options.emit(blank, str(error))
         else:
             options.emit(_data(reply, conversation.thread), reply.reply)

@@ -61,7 +61,7 @@ def _note(message: object) -> None:
     click.echo(printable(str(message)), err=True)
 
 
-def _line(post: "Post", repeats: int = 0) -> str:
+def _line(post: "Post", repeats: tuple[str, ...] = ()) -> str:
     from deixis.agents.crisis.replies import cited
 
     return cited(post, repeats, length=1000)
@@ -154,7 +154,7 @@ def search(
         _label(store, unlabelled(where), triage, executor)
     hits = store.search(" ".join(text), picture, where, limit)
     for hit in hits:
-        options.emit(hit.summary(), _line(hit.post, len(hit.duplicates)))
+        options.emit(hit.summary(), _line(hit.post, hit.duplicates))
     if not hits:
         _note("No post fits." if store.count() else "The store is empty: run deixis memory add.")
 

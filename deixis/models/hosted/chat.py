@@ -9,7 +9,7 @@ from threading import RLock
 from typing import Any, ClassVar, Literal, TypeVar
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, ToolCall
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 from pydantic import Field, field_validator
 
@@ -161,9 +161,6 @@ class ChatModel(Model):
             return self._first_to_answer(by, self.fallbacks)
 
         return self._each(score, prompts)
-
-    def call_tools(self, prompt: Prompt, tools: Sequence[Any]) -> list[ToolCall]:
-        return self.converse(as_messages(prompt, self.longest_side), tools).tool_calls
 
     def converse(
         self, messages: list[BaseMessage], tools: Sequence[Any] = (), **binding: Any

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
+from deixis.language.spelling import parts_of_speech
 from deixis.language.tokens import tokenise
-from deixis.models.hub import once
 from deixis.tools.perturbations.text import ENTITY, UNBROKEN
 
 NOUNS = ("NN", "NNS", "NNP", "NNPS")
@@ -78,7 +78,9 @@ def find_nouns(text: str) -> list[Noun]:
         if head and not _among(head[-1], NOT_OBJECTS):
             before = spelled[first - 1].lower() if first else ""
             held = frozenset(word.lower() for word in spelled[first : run[-1] + 1])
-            doubt = any(_lexicon().get(word.title()) == "NNP" for word in {*head} & {*in_names})
+            doubt = any(
+                parts_of_speech().get(word.title()) == "NNP" for word in {*head} & {*in_names}
+            )
             nouns.append(Noun(" ".join(head), start, before, held, not common, doubt))
     return nouns
 
@@ -113,7 +115,7 @@ def _tags(tokens: list[str]) -> list[str]:
 
 
 def _usual_tag(word: str) -> str:
-    lexicon = _lexicon()
+    lexicon = parts_of_speech()
     if word not in lexicon and word.isalpha() and len(word) < 20:
         if word.endswith("s") and _usual_tag(word[:-1]) == "NN":
             return "NNS"
@@ -129,11 +131,3 @@ def _usual_tag(word: str) -> str:
 
 def _among(word: str, nouns: frozenset[str]) -> bool:
     return word in nouns or word.removesuffix("s") in nouns
-
-
-@once
-def _lexicon() -> dict[str, str]:
-    from textblob.en import lexicon
-
-    lexicon.load()
-    return dict(lexicon)

@@ -51,8 +51,8 @@ export class Chat {
     return this.#run("restart", {});
   }
 
-  pick(number) {
-    return this.say(String(number), { question: this.state.question });
+  pick(answer) {
+    return this.say(String(answer), { question: this.state.question });
   }
 
   async say(message, more = {}) {
@@ -92,7 +92,11 @@ export class Chat {
     }
   }
 
-  #options({ candidates, turns }) {
+  #options({ candidates, choices, turns }) {
+    if (choices.length) {
+      const words = (text) => h("span", { dir: "auto" }, text);
+      return h("div.choices.buttons", {}, choices.map((text) => button(words(text), () => this.pick(text), ".option")));
+    }
     // A question that lists its options by number needs only the numbers to click.
     const listed = turns.at(-1)?.reply.match(/^\d+\. /gm)?.length;
     const options = candidates.slice(0, listed).map(({ description }, at) => {

@@ -17,13 +17,13 @@ def read_works(path: Path) -> list[SceneObject]:
     return works
 
 
-@as_tool(triggers=["who", "whose", "when", "how old"])
+@as_tool(examples=["Who painted that?", "Whose is it?", "When was it made?", "How old is it?"])
 def maker(work: Referent) -> str:
     """Say who made a work, and when."""
     return "{name} is by {artist}, from {year}.".format_map(work.attributes)
 
 
-@as_tool(triggers=["where", "which room", "find"])
+@as_tool(examples=["Where is it?", "Which room is that in?", "How do I get to it?"])
 def room(work: Referent) -> str:
     """Say where a work is on show."""
     return "{name} is in room {room}.".format_map(work.attributes)

@@ -30,8 +30,8 @@ def store(request):
 
 def test_resumed_turn_adds_the_item_to_the_cart_once(shop, store):
     first = shop(thread="t", checkpoints=store)
-    assert first.send("Add the hat and the jacket to my cart").asks
-    assert first.context.cart.count() == 0
+    assert first.send("Add the hat and the jacket in M to my cart").asks
+    assert first.context.cart.count() == 1
     second = shop(thread="t", checkpoints=store)
     assert second.last.asks
     assert second.send("the purple one").asks
@@ -45,10 +45,10 @@ def test_twenty_conversations_at_once_cross_and_lose_nothing(shop, store):
 
     def visit(number):
         chat = Conversation(agent, f"visitor {number}")
-        assert chat.send("add the jacket").asks
+        assert chat.send("add the jacket in M").asks
         chat.send("red" if number % 2 else "grey")
-        chat.send(f"add {number + 1} t-shirts")
-        Conversation(agent, "shared").send("add the jeans")
+        chat.send(f"add {number + 1} t-shirts in S")
+        Conversation(agent, "shared").send("add the jeans in 30")
         return {line.id: line.quantity for line in chat.context.cart.lines}
 
     with ThreadPoolExecutor(20) as pool:
@@ -60,7 +60,7 @@ def test_twenty_conversations_at_once_cross_and_lose_nothing(shop, store):
 @pytest.mark.parametrize("failing", ["put", "prune"])
 def test_on_a_full_disk_a_turn_is_saved_exactly_if_it_gets_its_reply(shop, failing, monkeypatch):
     chat = shop()
-    assert chat.send("add the jacket").asks
+    assert chat.send("add the jacket in M").asks
     checkpoints = chat.agent.checkpoints
 
     def full(*_):
@@ -82,7 +82,7 @@ def test_on_a_full_disk_a_turn_is_saved_exactly_if_it_gets_its_reply(shop, faili
 def test_a_migration_keeps_the_cart_and_the_open_question(shop, store, monkeypatch):
     chat = shop(thread="t", checkpoints=store)
     chat.send("add the hat")
-    assert chat.send("add the jacket").asks
+    assert chat.send("add the jacket in M").asks
 
     def count_migrations(state):
         return state | {"memory": state["memory"] | {"ran": state["memory"].get("ran", 0) + 1}}
@@ -112,7 +112,7 @@ def test_a_stored_checkpoint_cannot_name_a_class_to_build(shop):
 def test_a_newer_conversation_is_refused(shop):
     chat = shop(thread="t")
     chat.agent.dialogue.update_state(
-        thread_config("t"), {"format": CONVERSATION.version + 1}, as_node="act"
+        thread_config("t"), {"format": CONVERSATION.version + 1}, as_node="ask"
     )
     with pytest.raises(UserError, match="newer deixis"):
         shop(thread="t")
@@ -133,7 +133,7 @@ def test_a_turn_that_fails_changes_nothing_and_can_be_tried_again(shop):
             raise RunError("The model is out of reach.")
 
     chat = shop(model=Offline(), thread="t")
-    assert chat.send("Add the hat. Does the jacket have a hood?").asks
+    assert chat.send("Add the jacket in M. Does it have a hood?").asks
     with pytest.raises(RunError, match="out of reach"):
         chat.send("the red one")
     assert chat.question and len(chat.transcript) == 1 and chat.context.cart.count() == 0
@@ -209,12 +209,13 @@ class Calling(GenericFakeChatModel):
         return self
 
 
-def test_a_model_that_calls_tools_picks_them_but_states_no_fact(shop):
+def test_a_langchain_model_picks_the_tools_but_states_no_fact_of_its_own(shop):
     buy = {"id": "1", "name": "add_to_cart", "args": {"about": ["the jacket"], "quantity": 2}}
-    script = [AIMessage("It is free!", tool_calls=[buy]), AIMessage("The hat costs $1.")]
+    script = [AIMessage("It is free!", tool_calls=[buy]), *[AIMessage("That costs $1.")] * 2]
     chat = shop(model=Calling(messages=iter(script)))
     assert chat.send("Zweimal die Jacke, bitte").asks
-    assert chat.send("2").reply.startswith("Added 2 x grey Summit jacket ($119.00 each).")
+    assert chat.send("2").choices == ["M", "L", "XL"]
+    assert chat.send("L").reply.startswith("Added 2 x grey Summit jacket, size L ($119.00 each).")
     assert chat.send("How much is the hat?").reply == "The yellow Seaside hat costs $24.00."
 
 

@@ -62,7 +62,11 @@ def test_neither_drops_the_request_and_a_new_subject_is_followed(shop):
     reply = after(chat, "Add the jacket to my cart | neither")
     assert (reply.asks, ids(reply), cart(chat)) == (False, [], {})
     reply = after(chat, "Add the jacket to my cart | Who makes the boots?")
-    assert (reply.reply, cart(chat)) == ("The black Ramble boots are by Cairnwear.", {})
+    assert reply.reply.splitlines() == [
+        "The black Ramble boots are by Cairnwear.",
+        'I haven\'t done this yet: "Add the jacket to my cart".',
+    ]
+    assert cart(chat) == {}
 
 
 @pytest.mark.parametrize(
@@ -98,7 +102,7 @@ def test_neither_drops_the_request_and_a_new_subject_is_followed(shop):
         ("How much is the leather jacket?", ["J1", "J2"], "I don't see a leather jacket"),
         ("Is the red jacket waterproof?", ["J1"], "doesn't say"),
         ("Do you ship to France?", [], "ask the shop"),
-        ("asdf qwer", [], "I didn't follow"),
+        ("asdf qwer", [], "I can't help with that"),
     ],
 )
 def test_facts_come_from_the_catalogue(shop, script, meant, said):
@@ -112,15 +116,15 @@ def test_facts_come_from_the_catalogue(shop, script, meant, said):
 @pytest.mark.parametrize(
     ("script", "held"),
     [
-        ("Add the jacket to my cart | the grey one", {"J2": 1}),
-        ("Add the hat and the jacket | both", {"H1": 1, "J1": 1, "J2": 1}),
-        ("Add the jacket | red | no, the other one", {"J2": 1}),
-        ("Add the red jacket | sorry, I meant the grey one", {"J2": 1}),
-        ("add two hats and a t-shirt", {"H1": 2, "T1": 1}),
+        ("Add the jacket in M to my cart | the grey one", {"J2": 1}),
+        ("Add the hat and the jacket in M | both", {"H1": 1, "J1": 1, "J2": 1}),
+        ("Add the jacket in L | red | no, the other one", {"J2": 1}),
+        ("Add the red jacket in L | sorry, I meant the grey one", {"J2": 1}),
+        ("add two hats and a t-shirt | S", {"H1": 2, "T1": 1}),
         ("How much is the hat? | I'll take it | one more", {"H1": 2}),
         ("add 3 hats | remove one hat", {"H1": 2}),
         ("add the hat | make it four | undo", {"H1": 1}),
-        ("add the red jacket | and the hat | take the jacket out", {"H1": 1}),
+        ("add the red jacket in S | and the hat | take the jacket out", {"H1": 1}),
         ("add the hat | swap the hat for the bag", {"B1": 1}),
         ("add the hat | what about the boots?", {"H1": 1}),
         ("add the hat | how much are the jeans? | remove it", {"H1": 1}),
@@ -163,13 +167,14 @@ def test_the_cart_holds_just_what_was_asked_for(shop, script, held):
 )
 def test_a_correction_replaces_the_item_and_an_addition_keeps_it(shop, correction, held):
     chat = shop()
-    chat.send("I'd like to buy the grey jacket please")
-    chat.send(correction)
+    chat.send("I'd like to buy the grey jacket in M please")
+    if chat.send(correction).choices == ["S", "M", "L"]:
+        chat.send("M")
     assert cart(chat) == held
 
 
 def test_the_total_is_exact_and_sizes_are_kept(shop):
-    reply = after(shop(), "add 3 red jackets in medium | add the jeans | what's in my cart?")
+    reply = after(shop(), "add 3 red jackets in medium | add the jeans in 30 | what's in my cart?")
     assert "$289.47 in total" in reply.reply
     assert "3 x red Harbour jacket, size M" in reply.reply
 
@@ -261,6 +266,6 @@ def test_any_message_gets_a_reply(shop):
     def check(message):
         if message.strip():
             reply = chat.send(message)
-            assert reply.reply and reply.asks == bool(reply.candidates)
+            assert reply.reply and reply.asks == bool(reply.candidates or reply.choices)
 
     check()

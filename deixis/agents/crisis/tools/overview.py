@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field
@@ -14,11 +13,10 @@ from deixis.agents.crisis.selection import Selection
 from deixis.core.post import Post
 from deixis.language.english import capitalised, listed
 from deixis.memory.duplicates import as_hit, groups
-from deixis.memory.store import Facet, Filter, Hit
+from deixis.memory.store import EVERYTHING, Facet, Filter, Hit
 from deixis.tools.tool import Answer, Call, Tool
 
-EARLIEST = datetime.min.replace(tzinfo=UTC)
-PAGE = 5
+PAGE = 10
 MAX_PAGE = 50
 MAX_LISTED = 500
 EXAMPLES = 3
@@ -33,6 +31,10 @@ class DeskTool(Tool):
 
     needs: ClassVar[Literal["nothing", "referents"]] = "nothing"
 
+    def offer(self, call: Call) -> str:
+        # A post's words stay out of a question.
+        return super().offer(replace(call, referents=()))
+
     def run(self, call: Call) -> Answer:
         desk = replace(call.context, memory=call.memory)
         return self.answer(desk, call.arguments, desk.get(each.id for each in call.referents), call)
@@ -46,21 +48,21 @@ def numbered(
     desk: Desk, heading: str, hits: Sequence[Hit], notes: Sequence[str] = (), start: int = 1
 ) -> Answer:
     """A list that the next message can refer to by number."""
-    repeats = {hit.post.id: len(hit.duplicates) for hit in hits}
+    repeats = {hit.post.id: hit.duplicates for hit in hits}
     posts = desk.labelled([hit.post for hit in hits])
     desk.number([post.id for post in posts], start)
     lines = [f"{at}. {cited(post, repeats[post.id])}" for at, post in enumerate(posts, start)]
     return Answer("\n".join([heading, *lines, *notes]), [post.id for post in posts])
 
 
-def nothing(desk: Desk, selection: Selection, notes: Sequence[str]) -> Answer:
+def nothing(
+    desk: Desk, selection: Selection, notes: Sequence[str], none: str = "I found no posts"
+) -> Answer:
     """Say that no post fits, with whatever would help to ask again."""
     desk.number([])
-    said = f"I found no posts{selection.described()}."
-    if selection.since and (newest := next(desk.store.posts(limit=1), None)) and newest.time:
-        said += f" The newest of all is {cite([newest.id])}, from {when(newest.time)}."
-    elif selection.topic:
-        said += ' Try other words, or put "triage:" before a post of your own.'
+    said = f"{none}{selection.described()}."
+    if selection.since and (span := desk.span(EVERYTHING)):
+        said += f" The store's posts run from {when(span[0])} to {when(span[1])}."
     return Answer("\n".join([said, *notes]))
 
 
@@ -80,29 +82,34 @@ class SearchPosts(DeskTool):
     """List posts: those about a topic, those that meet conditions, or the latest."""
 
     called: ClassVar[str] = "search"
+    examples: ClassVar[tuple[str, ...]] = ("Show me posts about flooded roads", "Who needs water?")
     Arguments: ClassVar[type[BaseModel]] = Listing
 
     def answer(self, desk: Desk, asked: Listing, posts: list[Post], call: Call) -> Answer:
         asked = _recalled(desk, "search", asked)
         end = asked.skip + asked.limit
-        if asked.topic and not asked.verbatim and asked.order == "best":
-            where = desk.where(asked)
-            notes = desk.label_all(where) if asked.needs_labels else []
-            hits = desk.related(asked.topic, where, end + 1)
-            heading = f"The closest {'post' if len(hits) == 1 else 'posts'}{asked.described()}:"
-        else:
-            where, notes = desk.narrowed(asked)
-            order = "oldest" if asked.order == "oldest" else "newest"
-            found = desk.store.posts(where, end + SAMPLE, oldest_first=order == "oldest")
-            hits = [as_hit(members) for members in groups(list(found), end + 1)]
-            total = counted(desk.store.count(where)) + asked.described()
-            heading = f"{total}, {order} first:" if hits[1:] else f"{total}:"
-        if not hits:
+        where, notes = desk.narrowed(asked)
+        if not (total := desk.store.count(where)):
+            # A call for blood donors answers "where can I give blood?", though it offers nothing.
+            wider = asked.model_copy(update={"stance": None})
+            if asked.stance and asked.topic and desk.store.count(desk.narrowed(wider)[0]):
+                others = self.answer(desk, wider, posts, call)
+                return replace(others, text=f"None is {asked.stance}, but I found {others.text}")
             return nothing(desk, asked, notes)
+        if asked.by_meaning and asked.order == "best":
+            order, found = "closest", desk.store.get((where.ids or ())[: end + SAMPLE])
+        else:
+            order = "oldest" if asked.order == "oldest" else "newest"
+            found = list(desk.store.posts(where, end + SAMPLE, oldest_first=order == "oldest"))
+        hits = [as_hit(members) for members in groups(found, end)]
         if not hits[asked.skip :]:
             return Answer(f"There are no more posts{asked.described()}.")
-        notes += ['Say "more" for the next ones.'] if hits[end:] and asked.limit > 1 else []
-        return numbered(desk, heading, hits[asked.skip : end], notes, asked.skip + 1)
+        heading = counted(total) + asked.described() + (f", {order} first:" if total > 1 else ":")
+        if (left := total - sum(1 + len(hit.duplicates) for hit in hits)) > 0:
+            notes.append(
+                f'There {"is" if left == 1 else "are"} {left:,} more. Say "more" to go on.'
+            )
+        return numbered(desk, heading, hits[asked.skip :], notes, asked.skip + 1)
 
 
 class Counting(Selection):
@@ -115,18 +122,19 @@ class CountPosts(DeskTool):
     """Count posts, in all or for each category, event or author."""
 
     called: ClassVar[str] = "count"
+    examples: ClassVar[tuple[str, ...]] = ("How many posts are there?",)
     Arguments: ClassVar[type[BaseModel]] = Counting
 
     def answer(self, desk: Desk, asked: Counting, posts: list[Post], call: Call) -> Answer:
         asked = _recalled(desk, "count", asked)
         where, notes = desk.narrowed(asked)
         if not (total := desk.store.count(where)):
-            return nothing(desk, asked, notes)
-        if asked.topic and not asked.verbatim:
-            notes.append("That count goes by meaning, so it is approximate.")
+            return nothing(desk, asked, notes, "0 posts")
+        if asked.by_meaning:
+            notes.append("That count goes by meaning, so check the posts.")
         heading = counted(total) + asked.described()
         if not asked.by:
-            ids = [post.id for post in desk.store.posts(where, 2 * PAGE)]
+            ids = [post.id for post in desk.store.posts(where, PAGE)]
             desk.number(ids)
             among = "" if total == len(ids) else f". The newest {len(ids)}"
             return Answer("\n".join([f"{heading}{among}: {cite(ids)}.", *notes]), ids)
@@ -152,6 +160,7 @@ class Summary(Selection):
 class Summarise(DeskTool):
     """Summarise posts by category and event, quoting the most repeated reports."""
 
+    examples: ClassVar[tuple[str, ...]] = ("Summarise the situation",)
     Arguments: ClassVar[type[BaseModel]] = Summary
 
     def answer(self, desk: Desk, asked: Summary, posts: list[Post], call: Call) -> Answer:
@@ -173,11 +182,11 @@ class Summarise(DeskTool):
         for value in values:
             lines.append(f"{capitalised(_named(by, value))}: {counted(counts[value])}")
             noise = by == "category" and not (value and desk.label_for(value).informative)
-            shown = PAGE if len(values) == 1 else 1 if noise else 2
+            shown = PAGE // 2 if len(values) == 1 else 1 if noise else 2
             for hit in _telling(desk, _with(where, by, value))[:shown]:
                 ids.append(hit.post.id)
                 post = _bare(hit.post) if by == "category" or asked.category else hit.post
-                lines.append(f"  {len(ids)}. {cited(post, len(hit.duplicates))}")
+                lines.append(f"  {len(ids)}. {cited(post, hit.duplicates)}")
         doubtful = replace(where, status="unsure")
         if not asked.unsure and (unsure := desk.store.count(doubtful)):
             some = cite(post.id for post in desk.store.posts(doubtful, EXAMPLES))
@@ -201,8 +210,7 @@ def _named(facet: str, value: str) -> str:
 
 
 def _span(desk: Desk, where: Filter) -> str:
-    dated = replace(where, since=where.since or EARLIEST)
-    ends = [when(p.time) for up in (True, False) for p in desk.store.posts(dated, 1, up)]
+    ends = [*map(when, desk.span(where) or ())]
     return f", from {ends[0]} to {ends[1]}" if len(set(ends)) > 1 else ""
 
 

@@ -17,13 +17,14 @@ from deixis.agents.crisis.replies import (
     verdict,
     when,
 )
-from deixis.agents.crisis.tools.overview import PAGE, DeskTool, numbered
+from deixis.agents.crisis.tools.overview import DeskTool, numbered
 from deixis.core.post import Label, Post, author_key
 from deixis.memory.store import EVERYTHING, Filter, Hit
+from deixis.tools.clarifying import Clarification
 from deixis.tools.tool import Answer, Call
 
 Needs = Literal["nothing", "referents"]
-HISTORY = 10
+HISTORY, SIMILAR = 10, 5
 SAME_SCENE = 0.7
 """The least cosine between pictures that are offered as alike."""
 
@@ -58,6 +59,7 @@ class Aspect(BaseModel):
 class Show(DeskTool):
     """Show a post in full, or its author, time, event or label, or why it has that label."""
 
+    examples: ClassVar[tuple[str, ...]] = ("Show me that post", "Who posted it?")
     needs: ClassVar[Needs] = "referents"
     Arguments: ClassVar[type[BaseModel]] = Aspect
 
@@ -115,10 +117,15 @@ class History(DeskTool):
             )
             others = [each for each in desk.store.posts(where, HISTORY + 1) if each.id != post.id]
             total = desk.store.count(where) - desk.store.count(replace(where, ids=(post.id,)))
-            relation = {"any": "besides", "earlier": "before", "later": "after"}[period]
             latest = f" The latest {HISTORY} follow." if total > HISTORY else ""
-            wrote = counted(total) if total else "no post"
-            lines.append(f"{who} has {wrote} {relation} {it}.{latest}")
+            if period == "any":
+                besides = f"{total:,} besides that one" if total else "only that one"
+                lines.append(
+                    f"{who} wrote {counted(total + desk.is_stored(post.id))}, {besides}.{latest}"
+                )
+            else:
+                relation = "before" if period == "earlier" else "since"
+                lines.append(f"{who} wrote {counted(total)} {relation} that one.{latest}")
             hits += [Hit(each, 0) for each in reversed(others[:HISTORY])]
         desk.memory.pop("selection", None)
         return numbered(desk, "\n".join(lines), hits) if hits else _about(posts, lines)
@@ -134,15 +141,15 @@ class Similar(DeskTool):
             return _about([], [])
         post = posts[0]
         if post.text:
-            hits = desk.store.search(post.text, None, EVERYTHING, PAGE + 1)
+            hits = desk.store.search(post.text, None, EVERYTHING, SIMILAR + 1)
             hits = [hit for hit in hits if hit.score >= 0.4]
         else:
-            hits = desk.store.search("", post.images[0], EVERYTHING, PAGE + 1)
+            hits = desk.store.search("", post.images[0], EVERYTHING, SIMILAR + 1)
             hits = [hit for hit in hits if hit.score >= SAME_SCENE]
         own = next((hit for hit in hits if post.id in (hit.post.id, *hit.duplicates)), None)
         repeats = [id for id in (own.post.id, *own.duplicates) if id != post.id] if own else []
-        others = [Hit(each, 0) for each in desk.get(repeats[:PAGE])]
-        others += [hit for hit in hits if hit is not own][:PAGE]
+        others = [Hit(each, 0) for each in desk.get(repeats[:SIMILAR])]
+        others += [hit for hit in hits if hit is not own][:SIMILAR]
         it = cite([post.id])
         if not others:
             return _about([post], [f"I found no other post like {it}."])
@@ -162,13 +169,27 @@ class Correct(DeskTool):
     needs: ClassVar[Needs] = "referents"
     Arguments: ClassVar[type[BaseModel]] = Correction
 
+    changes: ClassVar[bool] = True
+    examples: ClassVar[tuple[str, ...]] = ("Mark it as not humanitarian",)
+
+    def offer(self, call: Call) -> str:
+        ids = cite(str(each.id) for each in call.referents)
+        if call.arguments.category:
+            return f"label {ids} as {spoken(call.arguments.category)}"
+        return f"{'confirm' if call.arguments.confirms else 'change'} the label of {ids}"
+
+    def lacks(self, call: Call) -> Clarification | None:
+        if call.arguments.category or call.arguments.confirms or not call.referents:
+            return None
+        names, ids = [*map(spoken, call.context.categories)], [each.id for each in call.referents]
+        text = f"Which category is right for {cite(map(str, ids))}: {'; '.join(names)}?"
+        return Clarification.of_values(text, "category", names, ids)
+
     def answer(self, desk: Desk, asked: Correction, posts: list[Post], call: Call) -> Answer:
         posts = desk.labelled(posts) if asked.confirms else posts
         given = category_named(asked.category, desk.categories) if asked.category else None
         if posts and not (given or (asked.confirms and all(post.label for post in posts))):
-            choices = "; ".join(map(spoken, desk.categories))
-            question = f"Which category is right for {cite(post.id for post in posts)}: {choices}?"
-            return _about(posts, [question])
+            return _about(posts, ["There is no label to confirm. Say which category is right."])
         lines = _undo(desk) if set(call.corrects) & desk.memory.get("undo", {}).keys() else []
         desk.memory["undo"] = {post.id: post.label and asdict(post.label) for post in posts}
         for post in posts:
@@ -192,6 +213,7 @@ class UndoCorrection(DeskTool):
     """Take back the last correction."""
 
     called: ClassVar[str] = "undo"
+    changes: ClassVar[bool] = True
 
     def answer(self, desk: Desk, asked: BaseModel, posts: list[Post], call: Call) -> Answer:
         ids = list(desk.memory.get("undo", {}))
@@ -210,7 +232,11 @@ def _undo(desk: Desk) -> list[str]:
 class Save(DeskTool):
     """Keep a pasted post in the store, so that searches and counts include it."""
 
+    changes: ClassVar[bool] = True
     needs: ClassVar[Needs] = "referents"
+
+    def offer(self, call: Call) -> str:
+        return f"save {cite(str(each.id) for each in call.referents)}"
 
     def answer(self, desk: Desk, asked: BaseModel, posts: list[Post], call: Call) -> Answer:
         lines = []

@@ -1,4 +1,4 @@
-# What a desk calls each topic, between bars. A key of several topics covers a post with any of them.
+# What a desk calls each topic, between bars. A key of several covers a post with any of them.
 asking: >-
   requests | requests for help | asking for help | people who need help | pleas | needs | calls for
   help | appeals | peticiones de ayuda | demandes d'aide | Hilferufe | pedidos de ajuda | asking for

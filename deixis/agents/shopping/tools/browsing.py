@@ -1,35 +1,21 @@
 """The tools that list, count and recommend."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from deixis.agents.shopping.replies import agree, named, sentence, the, value_of, with_price
-from deixis.agents.shopping.shop import Shop, in_stock, number, size_among
+from deixis.agents.shopping.replies import named, sentence, the, value_of, with_price
+from deixis.agents.shopping.shop import Shop, in_stock, number
 from deixis.agents.shopping.tools.facts import facts, where
+from deixis.agents.shopping.tools.sifting import EXTREMES, Sifting, for_sale, merit
 from deixis.core.reference import Referent
-from deixis.language import kinds
 from deixis.language.english import listed, plural, with_article
 from deixis.language.lexicon import PAIRS
-from deixis.language.vocabulary import colour_words, words_of
 from deixis.tools.tool import Answer, Call, Tool
 
 MAX_KINDS = 15
-_ASKS_IF = re.compile(r"(?i)(is there|are there|do you|have you|can you see|(got )?any)\b")
-NEUTRALS = frozenset({"black", "white", "grey", "beige", "navy", "blue", "brown"})
-# What is worn or used with something of each family.
-_GOES_WITH = {
-    "outerwear": ("bottoms", "top", "dress", "accessory", "shoes"),
-    "top": ("bottoms", "outerwear", "accessory", "shoes"),
-    "bottoms": ("top", "outerwear", "shoes"),
-    "clothes": ("outerwear", "accessory", "shoes", "top", "dress"),
-    "accessory": ("clothes",),
-    "furniture": ("furniture",),
-}
 
 
 def counted(kind: str, count: int) -> str:
@@ -103,59 +89,24 @@ def _values(shop: Shop, attribute: str) -> str:
     return sentence(f"{plural(attribute)} here: {listed([*common, *more])}")
 
 
-class Sifting(Tool):
-    """A tool whose phrases say which items to consider, and so may fit any number."""
-
-    class Arguments(BaseModel):
-        size: str = Field(default="", max_length=40, description="Only items in this size.")
-        qualities: list[str] = Field(default=[], description="Words that must apply: waterproof.")
-        order: Literal["", "price", "rating"] = Field(default="", description="Best first.")
-
-    def sifted(self, call: Call) -> tuple[list[Referent], str]:
-        """The referents that pass, and a sentence on whatever could not be checked."""
-        shop: Shop = call.context
-        places = {id_: at for at, id_ in enumerate(shop.view.objects)}
-        items = sorted(call.referents, key=lambda item: places.get(item.id, 0))
-        size, caveats = call.arguments.size, []
-        if call.arguments.order:
-            by_price = call.arguments.order == "price"
-            items.sort(key=lambda item: _merit(item)[::-1] if by_price else _merit(item))
-        for quality in call.arguments.qualities:
-            if passing := [item for item in items if has_quality(shop, item, quality)]:
-                items = passing
-            elif shop.has_catalogue:
-                caveats.append(f'The catalogue doesn\'t say "{quality}" of any of these.')
-            else:
-                caveats.append(f'I can\'t tell whether "{quality}" applies.')
-        if size and any("sizes" in item.attributes for item in items):
-            items = [item for item in items if size_among(item, size)]
-        elif size:
-            caveats.append("I have no sizes for these.")
-        return items, "".join(f" {caveat}" for caveat in caveats)
-
-
-def has_quality(shop: Shop, item: Referent, quality: str) -> bool:
-    """Whether an item's words include one, or a column of that name says yes."""
-    if quality in ("stock", "in stock"):
-        return in_stock(item) != 0
-    if quality in item.attributes:
-        return str(item.attributes[quality]).lower() not in ("no", "n", "false", "0")
-    known = shop.view.objects.get(item.id)
-    named_so = any(quality in name.split() for name in item.attributes)  # "Long sleeve".
-    return named_so or bool(known and words_of(known).has(quality))
-
-
 class Find(Sifting):
     """List the items that fit a description, such as "jackets under $80" or "the cheapest hat"."""
+
+    examples: ClassVar[tuple[str, ...]] = (
+        "Show me jackets under $80",
+        "Do you have it?",
+        "I need something warm",
+    )
 
     def run(self, call: Call) -> Answer:
         shop: Shop = call.context
         items, caveats = self.sifted(call)
         if not items:
-            text = f"None of those comes in size {call.arguments.size}."
-        elif len(items) == 1:
+            return Answer(f"I have nothing{call.arguments.described()}.")
+        if len(items) == 1:
             item = items[0]
             asked: list[str] = [name for name in ("price", "rating") if name in item.attributes]
+            asked = [name for name in asked if name == "price" or call.arguments.by_rating]
             asked += ["stock"] * (in_stock(item) == 0)
             seen = sentence(f"I can see {the(item)}{where(item, shop)}")
             text = facts(item, asked) if asked else seen if item.box else f"There is {the(item)}."
@@ -163,8 +114,7 @@ class Find(Sifting):
             text = f"There are {len(items)}: {named(items)}."
         else:
             text = f"I can see {described(items)}."
-        yes = items and not caveats and _ASKS_IF.match(call.message)
-        return Answer(("Yes. " if yes else "") + text + caveats, _ids(items))
+        return Answer(text + caveats, _ids(items))
 
 
 class Count(Sifting):
@@ -175,6 +125,8 @@ class Count(Sifting):
         shown = [item for item in items if item.box]
         if not items:
             text = "There are none."
+        elif not items[1:] and in_stock(items[0]) is not None:
+            text = f"There is one. {facts(items[0], ['stock'])}"
         elif not shown:
             text = f"The catalogue has {_tally(items)}."
         else:
@@ -185,26 +137,18 @@ class Count(Sifting):
         return Answer(text + caveats, _ids(items))
 
 
-def _merit(item: Referent) -> tuple[float, float]:
-    price = number(item, "price")
-    return -(number(item, "rating") or 0), math.inf if price is None else price
-
-
-def _for_sale(shop: Shop, items: Sequence[Referent]) -> list[Referent]:
-    listed_or_all = (item for item in items if shop.is_listed(item) or not shop.has_catalogue)
-    return [item for item in listed_or_all if in_stock(item) != 0]
-
-
 class Recommend(Sifting):
     """Recommend the best rated of the items that fit a description, such as "a jacket"."""
 
     def run(self, call: Call) -> Answer:
         items, caveats = self.sifted(call)
-        ranked = sorted(_for_sale(call.context, items), key=_merit)
+        ranked = sorted(for_sale(call.context, items), key=merit)
         if not ranked:
-            return Answer("Nothing that fits is in stock.")
+            return Answer(f"I have nothing in stock{call.arguments.described()}.")
         best = ranked[0]
-        if not ranked[1:]:
+        if call.arguments.only:
+            reason = f"the {EXTREMES[call.arguments.only]} that fits"
+        elif not ranked[1:]:
             reason = "the only one that fits"
         elif number(best, "rating") is not None:
             reason = f"the best rated of {len(ranked)}, at {value_of(best, 'rating')}"
@@ -214,82 +158,3 @@ class Recommend(Sifting):
             text = f"I have no prices or ratings to go by. There are {named(ranked)}."
             return Answer(text + caveats, _ids(ranked))
         return Answer(f"I'd suggest {with_price(best)}, {reason}.{caveats}", [best.id])
-
-
-class Suggest(Tool):
-    """Suggest other items that are like a given one, or that go with it."""
-
-    class Arguments(BaseModel):
-        relation: Literal["like", "goes_with"] = "like"
-        wanted: str = Field(default="", description='What they must be: "blue ones", "shirts".')
-        better: Literal["", "cheap", "expensive", "best"] = Field(
-            default="", description="Cheaper, dearer or better rated than the given one."
-        )
-
-    def run(self, call: Call) -> Answer:
-        shop, given, asked = call.context, call.referents, call.arguments
-        pool = shop.matching(asked.wanted) if asked.wanted else shop.items()
-        known = {(item.id, item.description) for item in given}
-        pool = [item for item in _for_sale(shop, pool) if (item.id, item.description) not in known]
-        pool = [item for item in pool if _beats(item, given, asked.better)]
-        anchor = given[0]
-        closeness = _affinity if asked.relation == "goes_with" else _likeness
-        scores = {item.id: closeness(item, anchor) for item in pool}
-        names_kind = any(kinds.NOUNS & {word, word[:-1]} for word in asked.wanted.lower().split())
-        pool = [item for item in pool if scores[item.id] >= 1 or names_kind]
-        if asked.relation == "like" and pool:
-            nearest = int(max(scores[item.id] for item in pool))
-            pool = [item for item in pool if scores[item.id] >= nearest]
-        picks = sorted(pool, key=lambda item: (-scores[item.id], _merit(item)))[:3]
-        how = {"": "like", "cheap": "cheaper than", "expensive": "dearer than"}.get(
-            asked.better, "better rated than"
-        )
-        how = f"{'to go with' if asked.relation == 'goes_with' else how} {the(anchor)}"
-        if picks:
-            verb = "are" if picks[1:] else agree(picks[0], "is", "are")
-            return Answer(sentence(f"{how}, there {verb} {named(picks)}"), _ids(picks))
-        colours = listed(colour_words(asked.wanted), "or")
-        what = (
-            f"nothing in {colours}"
-            if colours
-            else "nothing that fits"
-            if asked.wanted
-            else "nothing"
-        )
-        return Answer(
-            f"I have {what} {how.replace('cheaper', 'similar that is cheaper')}.", _ids(given)
-        )
-
-
-def _beats(item: Referent, given: Sequence[Referent], better: str) -> bool:
-    if not better:
-        return True
-    attribute = "rating" if better == "best" else "price"
-    own, others = number(item, attribute), [number(each, attribute) for each in given]
-    sign = -1 if better == "cheap" else 1
-    return own is not None and all(at is not None and sign * own > sign * at for at in others)
-
-
-def _family(item: Referent) -> str:
-    kind = item.attributes.get("kind", "")
-    return next((name for name in _GOES_WITH if kinds.fit(name, kind) == kinds.SAME), "")
-
-
-def _likeness(item: Referent, anchor: Referent) -> float:
-    """From 2 for the same kind, from 1 for a close one, plus a little for all else in common."""
-    own, other = item.attributes, anchor.attributes
-    shared = [name for name in other if own.get(name) == other[name] and name != "currency"]
-    fit = kinds.fit(other.get("kind", ""), own.get("kind", ""))
-    close = fit or "category" in shared or _family(item) == _family(anchor) in ("top", "bottoms")
-    return (2 if fit == kinds.SAME else 1 if close else 0) + min(0.1 * len(shared), 0.9)
-
-
-def _affinity(item: Referent, anchor: Referent) -> float:
-    """From 1 for another kind that is used with it, plus a little for a colour that suits."""
-    kind, partners = item.attributes.get("kind", ""), _GOES_WITH.get(_family(anchor))
-    places = [at for at, name in enumerate(partners or ()) if kinds.fit(name, kind) == kinds.SAME]
-    if kinds.fit(anchor.attributes.get("kind", ""), kind) or (partners and not places):
-        return 0
-    own, other = (set(colour_words(value_of(each, "colour"))) for each in (item, anchor))
-    suits = bool(own & NEUTRALS) or other <= NEUTRALS
-    return 1 + 0.5 * suits + (0.4 / (1 + places[0]) if places else 0)

@@ -1,7 +1,8 @@
 """The tools that tell what the catalogue and the boxes say about given items."""
 
+import re
 from collections.abc import Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -13,12 +14,10 @@ from deixis.agents.shopping.shop import Shop, in_stock, line_of, number, size_am
 from deixis.core.reference import Referent
 from deixis.language import lexicon
 from deixis.language.english import listed
-from deixis.language.vocabulary import UNSPOKEN
 from deixis.tools.referring import geometry
 from deixis.tools.tool import Answer, Call, Tool
 
 HEADLINE = ("price", "brand", "rating", "sizes", "material")
-_UNLISTED = (UNSPOKEN | {"name", "kind", "category", "colour", "asset type"}) - {"sizes"}
 # The verb for one and for several, and what follows it.
 _CLAUSES = {
     "price": ("costs", "cost", "{}"),
@@ -67,11 +66,24 @@ def _about_some(texts: list[str], items: Sequence[Referent]) -> Answer:
 class LookUp(Tool):
     """Give items' price, sizes, brand, rating, colour, material, stock or any other attribute."""
 
+    examples: ClassVar[tuple[str, ...]] = (
+        "How much is it?",
+        "What is it made of?",
+        "Tell me about it",
+        "Is it in stock?",
+        "Who makes it?",
+        "What sizes does it come in?",
+    )
+
     class Arguments(BaseModel):
         attributes: list[str] = Field(default=[], description="All that is known, if empty.")
         size: str = Field(default="", max_length=40, description="A size to check for.")
         quantity: int = Field(default=1, ge=1, le=10**6, description="To price, of each item.")
         total: bool = Field(default=False, description="Whether to add up the prices.")
+
+    def offer(self, call: Call) -> str:
+        asked = call.arguments.attributes
+        return f"just give its {listed(asked)}" if asked else "just tell you about it"
 
     def run(self, call: Call) -> Answer:
         shop: Shop = call.context
@@ -100,10 +112,7 @@ class LookUp(Tool):
         elif not asked and not shop.is_listed(item):
             return sentence(f"that is {the(item)}{where(item, shop)}")
         elif not asked:
-            rest = [name for name in item.attributes if name not in {*_UNLISTED, *HEADLINE}]
-            asked = [name for name in (*HEADLINE, *rest) if name in item.attributes]
-            if not asked:
-                return sentence(f"that is {the(item)}, and the catalogue says no more")
+            return _introduced(item)
         if asked == ["colour"] and not shop.is_listed(item) and "colour" in item.attributes:
             subject = f"the {item.attributes.get('kind', 'one')}{where(item, shop, briefly=True)}"
             wears = "dressed in " * (item.attributes.get("kind") == "person")
@@ -115,6 +124,18 @@ class LookUp(Tool):
         if unknown := listed([name for name in asked if name not in known], "or"):
             said.append(_not_known(item, unknown, shop))
         return " ".join(said)
+
+
+def _introduced(item: Referent) -> str:
+    """What a shop assistant would say first. The rest can be asked for."""
+    asked: list[str] = [name for name in ("price", "material") if name in item.attributes]
+    asked += (
+        ["stock"] if in_stock(item) == 0 else ["sizes"] * bool(item.attributes.get("sizes", ())[1:])
+    )
+    if not asked:
+        return sentence(f"that is {the(item)}")
+    prose = re.split(r"(?<=[.!?]) ", value_of(item, "description"))[0]
+    return " ".join([facts(item, asked), *([sentence(prose)] if prose else [])])
 
 
 def _not_known(item: Referent, what: str, shop: Shop) -> str:
@@ -131,6 +152,8 @@ def _not_known(item: Referent, what: str, shop: Shop) -> str:
 
 class Compare(Tool):
     """Set two or more items side by side, or say which is cheaper, better rated or bigger."""
+
+    examples: ClassVar[tuple[str, ...]] = ("Compare them", "Which is cheaper?")
 
     class Arguments(BaseModel):
         attributes: list[str] = Field(default=[], description="The main ones, if empty.")
@@ -196,6 +219,8 @@ def _by_area(items: Sequence[Referent], which: str) -> Answer | str:
 
 class Locate(Tool):
     """Say where items are in the picture."""
+
+    examples: ClassVar[tuple[str, ...]] = ("Where is it?",)
 
     def run(self, call: Call) -> Answer:
         texts = [

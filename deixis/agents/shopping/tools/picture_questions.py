@@ -1,7 +1,7 @@
 """The tools that put a question to the vision-language model."""
 
 import re
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
@@ -13,7 +13,7 @@ from deixis.core.picture import Picture
 from deixis.core.plugin import part
 from deixis.core.reference import Referent
 from deixis.language import lexicon
-from deixis.language.lexicon import word_set
+from deixis.language.tokens import plain_words
 from deixis.language.vocabulary import UNSPOKEN, terms
 from deixis.models.base import Model, Prompt
 from deixis.tools.tool import Call, Tool
@@ -21,17 +21,13 @@ from deixis.tools.tool import Call, Tool
 MAX_LOOKED_AT = 4
 MARGIN = 0.12
 """How much of its surroundings an object is shown with, as a share of its size."""
-INVISIBLE = word_set(
-    """waterproof washable wash washed dry iron warm breathable durable comfortable comfy organic
-    sustainable recycled vegan ethical weigh weight heavy dimension measurement measure wide width
-    height length tall deep big cm inch battery assembly genuine authentic fake safe allergy
-    hypoallergenic quality last shrink stretch stretchy itchy true origin"""
-)
-"""Words for what no picture can tell about goods for sale."""
 
 
 class PictureQuestion(Tool):
     model: Model = part(Model, "local")
+
+    def offer(self, call: Call) -> str:
+        return "just answer your question"
 
     def answers(self, question: str, pictures: list[Picture]) -> list[str]:
         text = f"{question}\nAnswer briefly, from what the picture shows."
@@ -53,14 +49,26 @@ class PictureQuestion(Tool):
 class LookAt(PictureQuestion):
     """Answer a question about how an item looks, from its picture: has it a hood, is it open."""
 
+    examples: ClassVar[tuple[str, ...]] = (
+        "Does it have a hood?",
+        "Is it waterproof?",
+        "What does it weigh?",
+    )
+
     class Arguments(BaseModel):
         question: str = Field(default="", description='About one item, as in "Has it a hood?".')
+        aspect: str = Field(default="", description='What is asked about, as in "hood".')
+        visible: bool = Field(default=True, description="Whether a picture could show it.")
 
     def run(self, call: Call) -> str:
         shop: Shop = call.context
         question = call.arguments.question or call.message
         items = call.referents[:MAX_LOOKED_AT]
-        said = {item.id: text for item in items if (text := _from_catalogue(shop, item, question))}
+        said = {
+            item.id: text
+            for item in items
+            if (text := _from_catalogue(shop, item, question, call.arguments))
+        }
         views = {item.id: _view(shop, item) for item in items if item.id not in said}
         seen = {id_: view for id_, view in views.items() if view}
         answers = dict(
@@ -76,19 +84,21 @@ class LookAt(PictureQuestion):
         return "\n".join([*(said[item.id] for item in items), *more])
 
 
-def _from_catalogue(shop: Shop, item: Referent, question: str) -> str:
+def _from_catalogue(shop: Shop, item: Referent, question: str, asked: Any) -> str:
     """The catalogue's own words on the question. A model would only guess at what is invisible."""
     if not shop.is_listed(item):
         return ""
     own = terms(f"{item.description} {item.attributes.get('kind')}")
-    asked = terms(question) - own - lexicon.ONES - lexicon.PRONOUNS
+    words = terms(f"{question} {shop.phrase(asked.aspect).text if asked.aspect else ''}") - own
+    words -= lexicon.ONES | lexicon.PRONOUNS
+    columns = {shop.view.vocabulary.facets.get(word) for word in plain_words(question)}
     if bearing := [
         name
         for name, value in item.attributes.items()
-        if name not in UNSPOKEN and isinstance(value, str) and asked & terms(f"{name} {value}")
+        if name not in UNSPOKEN and (name in columns or words & terms(f"{name} {value}"))
     ]:
         return facts(item, bearing)
-    return f"The catalogue doesn't say that of {the(item)}." if asked & INVISIBLE else ""
+    return "" if asked.visible else f"The catalogue doesn't say that of {the(item)}."
 
 
 def _view(shop: Shop, item: Referent) -> Picture | None:

@@ -1,1 +1,0 @@
-"""Reading a message at the crisis desk, by English patterns."""

@@ -1,0 +1,127 @@
+"""Mending readings by one another and by the catalogue: lists, and what "it" goes back to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from deixis.agents.shopping.shop import Shop
+from deixis.language.closed_forms import is_number
+from deixis.language.lexicon import word_set
+from deixis.language.readings import Reading, Span
+from deixis.language.tokens import plain_words
+
+ABOUT_AN_ITEM = word_set("add remove change ask similar match locate") | {"look_up"}
+_SEARCHES = ("find", "recommend")
+_AND = word_set("and n plus also y et und e")
+
+
+def mended(readings: list[Reading], shop: Shop) -> list[Reading]:
+    found: list[Reading] = []
+    for reading in (
+        part
+        for each in readings
+        for part in _listed(_with_item(_with_figures(each, shop), shop), shop)
+    ):
+        before = found[-1] if found else Reading("", "")
+        about = [
+            each
+            for each in before.said("item")
+            if (said := shop.phrase(each)).describes and not said.indefinite
+        ]
+        points_back = not shop.phrase(reading.joined("item") or "it").describes
+        if before.act == "remark" and reading.act in ABOUT_AN_ITEM and points_back and about:
+            # "I like the green dress. How much is it?"
+            reading = reading.naming(about[-1])
+        elif (
+            before.act in _SEARCHES
+            and reading.act in _SEARCHES
+            and not (before.said("item") and reading.said("item"))
+        ):
+            # "I have $15. What can I afford?" is one search.
+            found[-1] = replace(
+                _joined(before, reading, reading.spans), flags=before.flags | reading.flags
+            )
+            continue
+        elif before.act == reading.act == "add" and points_back and not reading.flags:
+            # "I'll take it. Add it in a medium" is one purchase.
+            more = [span for span in reading.spans if span.role != "item"]
+            if {span.role for span in more}.isdisjoint(span.role for span in before.spans):
+                found[-1] = _joined(before, reading, more)
+                continue
+        elif (
+            before.act == reading.act == "add"
+            and not before.said("item")
+            and before.said("size")
+            and reading.said("size")
+        ):
+            # "Two medium and one large jacket".
+            found[-1] = before.naming(reading.joined("item") or "it")
+        if (
+            before.act == reading.act == "add"
+            and not before.spans
+            and not points_back
+            and before.odds.get("add", 1) < before.sure_from
+        ):
+            found.pop()  # Doubtful words that name nothing only lead up to the order.
+        found.append(reading)
+    return found
+
+
+def _joined(first: Reading, second: Reading, spans: Sequence[Span]) -> Reading:
+    shifted = (span._replace(start=span.start + len(first.text) + 1) for span in spans)
+    return replace(first, text=f"{first.text} {second.text}", spans=(*first.spans, *shifted))
+
+
+def _with_figures(reading: Reading, shop: Shop) -> Reading:
+    """ "5 litres" is a size if the shop has that size, and a lone "one" is a quantity."""
+    if reading.act not in ("add", "remove", "change", "point"):
+        return reading
+    spans = [
+        span._replace(role="quantity")
+        if span.role == "item" and reading.act != "point" and is_number(span.text)
+        else span
+        for span in reading.spans
+    ]
+    for found in re.finditer(r"\d+(?:[.,]\d+)? ?[^\W\d]+", reading.text):
+        over = [e for e in spans if e.start < found.end() and found.start() < e.start + len(e.text)]
+        within = all(found.start() <= e.start and len(e.text) < len(found[0]) for e in over)
+        if within and shop.in_size(found[0]) and not re.search(r" [sml]$", found[0].lower()):
+            spans = [e for e in spans if e not in over] + [Span("size", found[0], found.start())]
+    return replace(reading, spans=tuple(sorted(spans, key=lambda span: span.start)))
+
+
+def _with_item(reading: Reading, shop: Shop) -> Reading:
+    """Where the reader marked no item and the words name just one, it is that and not "it"."""
+    if reading.act in ABOUT_AN_ITEM and not reading.said("item"):
+        named = shop.named_in(reading.unmarked)
+        return reading.naming(named[0]) if len(named) == 1 else reading
+    return reading
+
+
+def _listed(reading: Reading, shop: Shop) -> Iterator[Reading]:
+    """A request for each item or size of a list that the reader left in one piece."""
+    spans: list[Span] = []
+    for span in reading.spans:
+        gap = reading.text[spans[-1].start + len(spans[-1].text) : span.start] if spans else ""
+        words = plain_words(gap)
+        another = span.role in ("item", "size", "quantity") and any(
+            e.role == span.role for e in spans
+        )
+        joins = not _AND.isdisjoint(words[:2]) or (span.role == "item" and "," in gap and not words)
+        if (
+            reading.act in ("add", "remove")
+            and another
+            and joins
+            and (span.role != "item" or shop.phrase(span.text).noun)
+        ):
+            yield _part(reading, spans, span.start)
+            blank = " " * span.start + reading.text[span.start :]
+            reading, spans = replace(reading, text=blank), []
+        spans.append(span)
+    yield _part(reading, spans, len(reading.text))
+
+
+def _part(reading: Reading, spans: list[Span], end: int) -> Reading:
+    start = len(reading.text) - len(reading.text.lstrip())
+    moved = tuple(span._replace(start=span.start - start) for span in spans)
+    return replace(reading, text=reading.text[start:end], spans=moved)

@@ -1,0 +1,1 @@
+"""Whole conversations with an assistant, judged turn by turn."""

@@ -1,0 +1,74 @@
+"""A tuned text encoder that labels each word of a message."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from deixis.core.errors import UserError
+from deixis.language.readings import Labels, units
+from deixis.models.adapters import AdaptedEncoder
+from deixis.models.embedders import Encoder
+
+RANK = 32
+MAX_TOKENS = 510
+
+
+class TooLong(UserError):
+    """A message that the encoder cannot take in whole."""
+
+
+class WordLogits(NamedTuple):
+    """Each is indexed by message, word and label."""
+
+    acts: Tensor
+    starts: Tensor
+    """Whether a request starts at the word."""
+    roles: Tensor
+    """The last is no role."""
+    flags: Tensor
+
+
+class Tagger(AdaptedEncoder):
+    def __init__(self, encoder: Encoder, labels: Labels) -> None:
+        super().__init__(encoder, RANK)
+        self.labels = labels
+        width = self.model.config.hidden_size
+        self.sizes = [len(labels.acts), 1, len(labels.roles) + 1, len(labels.flags)]
+        self.contexts = nn.Parameter(torch.zeros(len(labels.contexts), width))
+        self.output = nn.Linear(2 * width, sum(self.sizes))
+        # Most labels are rare. If the biases don't say so from the start, the adapters learn to,
+        # by making every word alike, and never recover.
+        _, starts, roles, flags = self.output.bias.data.split(self.sizes)
+        starts[:], roles[:-1], flags[:] = -2.5, -4.0, -4.5
+        self.to(self.model.device)
+
+    def forward(self, messages: Sequence[str], contexts: Sequence[str]) -> WordLogits:
+        # Letter by letter, as `lower` may change a text's length and so its offsets.
+        lowered = ["".join(letter.lower()[0] for letter in each) for each in messages]
+        inputs = self.tokens(lowered, return_offsets_mapping=True)
+        if inputs.input_ids.shape[1] > MAX_TOKENS:
+            raise TooLong("That is more than I can read at once: please send it in parts.")
+        pooling = _pooling(messages, inputs.offset_mapping).to(self.model.device)
+        inputs = inputs.to(self.model.device)
+        context = self.contexts[[self.labels.contexts.index(each) for each in contexts]]
+        tokens = self.model(
+            inputs_embeds=self.model.get_input_embeddings()(inputs.input_ids) + context[:, None],
+            attention_mask=inputs.attention_mask,
+            output_hidden_states=True,
+        ).hidden_states
+        # The last layer was trained for whole sentences, and a middle one knows more of each word.
+        layers = [pooling @ tokens[at] for at in (len(tokens) // 2, -1)]
+        words = torch.cat([nn.functional.layer_norm(each, each.shape[-1:]) for each in layers], -1)
+        return WordLogits(*self.output(words).split(self.sizes, -1))
+
+
+def _pooling(messages: Sequence[str], offsets: Tensor) -> Tensor:
+    """Weights that give each word the mean of the tokens that overlap it."""
+    places = [torch.tensor([word[1:] for word in units(each)]) for each in messages]
+    words = nn.utils.rnn.pad_sequence(places, batch_first=True)
+    overlaps = (words[:, :, None, 0] < offsets[:, None, :, 1]) & (
+        offsets[:, None, :, 0] < words[:, :, None, 1]
+    )
+    return overlaps / overlaps.sum(-1, keepdim=True).clamp(min=1)
