@@ -15,15 +15,15 @@ import torch
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_core.utils.function_calling import convert_to_openai_tool
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 import deixis
 from deixis.models.hub import pretrained
 
 NAME = sys.argv[1] if sys.argv[1:] else "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-OFFERED = ("look_up", "add_to_cart", "show_cart")
-"""A model this small loses its way among all the tools."""
+ABOUT = {"about": "list of strings: the item, in the shopper's words"}
+OFFERED = {"look_up": ABOUT, "add_to_cart": ABOUT | {"quantity": "integer"}}
+"""Given all the tools and their full schemas, a model this small copies the schema as its call."""
 MESSAGES = ("How much is the hat?", "¿Cuánto cuestan las botas?", "Add two hats to my cart")
 RULES = """You are an expert in composing functions. You have access to the following tools:
 <tools>{tools}</tools>
@@ -57,11 +57,12 @@ class Local(BaseChatModel):
         return NAME
 
     def bind_tools(self, tools: Any, **_: Any) -> "Local":
-        return Local(
-            rules=RULES.format(
-                tools=json.dumps([convert_to_openai_tool(t) for t in tools if t.name in OFFERED])
-            )
-        )
+        offered = [
+            {"name": e.name, "description": e.description, "parameters": OFFERED[e.name]}
+            for e in tools
+            if e.name in OFFERED
+        ]
+        return Local(rules=RULES.format(tools=json.dumps(offered)))
 
     def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
         turns = [{"role": "system", "content": self.rules + messages[0].text}]

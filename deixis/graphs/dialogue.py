@@ -101,7 +101,7 @@ def hear(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> 
     ):
         return _begun(assistant, [answered[0], *later, *answered[1:]], turn)
     notices = assistant.dropped([waiting, *later], turn)
-    return _begun(assistant, [*assistant.plan(turn), *notices], turn)
+    return _begun(assistant, [*notices, *assistant.plan(turn)], turn)
 
 
 def resolve(

@@ -172,14 +172,10 @@ class PostScorer(Scorer[PostReference]):
             if exact := [post for post in circle if _accounts_for(post, words)]:
                 return exact
         # "The man in the attic" is the one post on show that has the most of those words.
-        shared = [len({*map(stem, words)} & stems_of(post)) for post in circles[0]]
-        if (
-            shared[1:]
-            and max(shared)
-            and shared.count(max(shared)) == 1
-            and 2 * max(shared) >= len(words)
-        ):
-            return [circles[0][shared.index(max(shared))]]
+        shared: list[int] = [len({*map(stem, words)} & stems_of(post)) for post in circles[0]]
+        most = max(shared, default=0)
+        if shared[1:] and shared.count(most) == 1 and 2 * most >= len(words):
+            return [circles[0][shared.index(most)]]
         everyone = list({post.id: post for circle in circles for post in circle}.values())
         fits = dict(zip((post.id for post in everyone), self._fits(words, everyone), strict=True))
         for least in (FITS_WELL, FITS):

@@ -138,7 +138,7 @@ class Asked:
             if last and corrected and reading.said("category"):
                 return self._correct().but(phrases=[], referents=last.referents)
             return self._refine() if reading.spans else []
-        end = {(1,): "oldest", (-1,): "newest"}.get((*places(self.posts[0]),))
+        end = {1: "oldest", -1: "newest"}.get([*places(self.posts[0]), 0][0])
         if end and self.last.get("limit") == 1 and last and last.tool == "search":
             # After "the latest post", "the first" is the oldest, not the only one listed.
             return Request(tool="search", arguments=last.arguments | {"order": end})

@@ -82,8 +82,8 @@ def _named(reading: Reading, desk: Desk, turn: Turn) -> Named:
         if role == "topic" and not _names_an_event(text, events, gap):
             events = []
         if role in ("post", "place", "author") and not referring.description(glossed(text)):
-            authors = {post.author for post in desk.get(turn.in_focus) if post.author}
-            named.authors += authors if role != "place" and len(authors) == 1 else ()
+            cited = {post.author for post in desk.get(turn.in_focus) if post.author}
+            named.authors += cited if role != "place" and len(cited) == 1 else ()
         elif role in ("place", "topic") and author_key(text) in handles and not events:
             named.authors.append(handles[author_key(text)])
         elif role == "author" and (

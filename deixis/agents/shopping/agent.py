@@ -180,6 +180,10 @@ class ShoppingAgent(SceneAgent):
         elif request.tool == ADD:
             for words in asked.get("without", ()):
                 ids = ids - excluded(shop, words) or ids
+        said = shop.phrase(phrase)
+        if (said.relations or said.places) and not said.noun and not request.among:
+            # "The thing next to the hat" is one of the goods, and not the shelf.
+            ids = {each.id for each in shop.items()} & ids or ids
         candidates = tuple(each for each in reference.candidates if each.id in ids)
         return replace(reference, candidates=candidates, wanted=1 if by_size else reference.wanted)
 

@@ -26,7 +26,12 @@ def follow_up(asked: Asked) -> list[Request]:
         return [each.but(unsure=True) for each in asked.taken_as("add")]
     elif last and last.tool in LISTINGS and (not named or _names_a_sort(asked)):
         return [_listed_again(asked, last)]
-    elif last and last.referents and last.tool not in (*LISTINGS, "compare", "keep_only"):
+    elif (
+        last
+        and last.referents
+        and (named or last.tool == "look_up")
+        and last.tool not in (*LISTINGS, "compare", "keep_only")
+    ):
         size = {"size": asked.size} if asked.size and last.tool == "look_up" else {}
         return [call(last.tool, asked.items or ["it"], **last.arguments | size)]
     return asked.taken_as("find" if _names_a_sort(asked) or reading.said("not") else "look_up")

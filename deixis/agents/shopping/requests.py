@@ -325,4 +325,5 @@ class Asked:
 
 def _stands_alone(phrase: Phrase, shop: Shop) -> bool:
     noun = phrase.noun and not shop.view.vocabulary.is_quality(phrase.noun)
-    return bool(noun or phrase.determiner or phrase.pronoun)
+    named = set(phrase.names) - shop.view.vocabulary.brands
+    return bool(noun or named or phrase.determiner or phrase.pronoun)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from deixis.agents.shopping.shop import Shop
-from deixis.language.closed_forms import is_number
+from deixis.language.closed_forms import is_number, whole_number
 from deixis.language.lexicon import word_set
 from deixis.language.readings import Reading, Span
 from deixis.language.tokens import plain_words
@@ -64,7 +65,31 @@ def mended(readings: list[Reading], shop: Shop) -> list[Reading]:
         ):
             found.pop()  # Doubtful words that name nothing only lead up to the order.
         found.append(reading)
-    return found
+    return _without_totals(found)
+
+
+def _without_totals(readings: list[Reading]) -> list[Reading]:
+    """In "two tees, one small and one large", the two are not bought besides."""
+
+    def count(reading: Reading) -> int:
+        return whole_number(reading.joined("quantity")) or 1
+
+    for at, total in enumerate(readings):
+        parts = [
+            *takewhile(
+                lambda e: e.act == "add" and e.said("size") and not e.said("item"),
+                readings[at + 1 :],
+            )
+        ]
+        if (
+            total.act == "add"
+            and parts
+            and not total.said("size")
+            and count(total) == sum(map(count, parts))
+        ):
+            named = [parts[0].naming(total.joined("item") or "it"), *parts[1:]]
+            return [*readings[:at], *named, *readings[at + 1 + len(parts) :]]
+    return readings
 
 
 def _joined(first: Reading, second: Reading, spans: Sequence[Span]) -> Reading:
@@ -92,6 +117,8 @@ def _with_figures(reading: Reading, shop: Shop) -> Reading:
 
 def _with_item(reading: Reading, shop: Shop) -> Reading:
     """Where the reader marked no item and the words name just one, it is that and not "it"."""
+    spans = tuple(each for each in reading.spans if each[:2] != ("item", "the"))
+    reading = replace(reading, spans=spans)
     if reading.act in ABOUT_AN_ITEM and not reading.said("item"):
         named = shop.named_in(reading.unmarked)
         return reading.naming(named[0]) if len(named) == 1 else reading

@@ -10,9 +10,10 @@ from deixis.agents.shopping.cart import Cart, Line
 from deixis.core.picture import Picture
 from deixis.core.reference import Id, Referent, SceneReference
 from deixis.core.scene import Scene
-from deixis.language import closed_forms
+from deixis.language import closed_forms, lexicon
 from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import SLOT, Phrase
+from deixis.language.tokens import plain_words
 from deixis.language.vocabulary import terms, words_of
 from deixis.language.wording import in_known_words
 from deixis.tools.meaning import Meanings
@@ -77,8 +78,19 @@ class Shop:
     def named_in(self, text: str) -> list[str]:
         """The phrases of a text that name one of the shop's own kinds of thing."""
         vocabulary = self.view.vocabulary
-        found = parse(text, vocabulary).phrases
-        return [e.text for e in found if e.noun in vocabulary.spellings and not e.guessed]
+        words, found = plain_words(text), []
+        for at, word in enumerate(words):
+            if word in vocabulary.spellings and not vocabulary.spellings.intersection(
+                words[at + 1 : at + 2]
+            ):
+                start = at
+                while start and (
+                    vocabulary.knows(words[start - 1]) or words[start - 1] in lexicon.COLOURS
+                ):
+                    start -= 1
+                if start and words[start - 1] in lexicon.DEFINITE | {"a", "an"}:
+                    found.append(" ".join(words[start - 1 : at + 1]))
+        return found
 
     def phrase(self, words: str) -> Phrase:
         """Some words as a phrase, in the shop's own words."""

@@ -63,8 +63,8 @@ def test_neither_drops_the_request_and_a_new_subject_is_followed(shop):
     assert (reply.asks, ids(reply), cart(chat)) == (False, [], {})
     reply = after(chat, "Add the jacket to my cart | Who makes the boots?")
     assert reply.reply.splitlines() == [
-        "The black Ramble boots are by Cairnwear.",
         'I haven\'t done this yet: "Add the jacket to my cart".',
+        "The black Ramble boots are by Cairnwear.",
     ]
     assert cart(chat) == {}
 
