@@ -10,16 +10,22 @@ from deixis.configs.command_line import Command, Options
 from deixis.core.errors import RunError
 
 
-def data_options(command: Command) -> Command:
-    """Add `DATA`, `--out` and `--seed`, which every `eval` and `train` task takes."""
+def out_options(command: Command) -> Command:
+    """Add `--out` and `--seed`, which every `eval` and `train` task takes."""
     folder = click.Path(file_okay=False, path_type=Path)
     for option in (
         click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds all sampling."),
         click.option("--out", type=folder, required=True, help="The folder to write to."),
-        click.argument("data", type=click.Path(exists=True, path_type=Path)),
     ):
         command = option(command)
     return command
+
+
+def data_options(command: Command) -> Command:
+    """Add `DATA` and `out_options`."""
+    return click.argument("data", type=click.Path(exists=True, path_type=Path))(
+        out_options(command)
+    )
 
 
 def eval_options(command: Command) -> Command:

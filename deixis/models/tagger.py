@@ -47,6 +47,7 @@ class Tagger(AdaptedEncoder):
     def forward(self, messages: Sequence[str], contexts: Sequence[str]) -> WordLogits:
         # Letter by letter, as `lower` may change a text's length and so its offsets.
         lowered = ["".join(letter.lower()[0] for letter in each) for each in messages]
+        lowered = [each.replace("\u2019", "'") for each in lowered]
         inputs = self.tokens(lowered, return_offsets_mapping=True)
         if inputs.input_ids.shape[1] > MAX_TOKENS:
             raise TooLong("That is more than I can read at once: please send it in parts.")

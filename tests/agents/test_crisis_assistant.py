@@ -11,6 +11,7 @@ from PIL import Image
 import deixis
 from deixis.agents.conversation import Conversation
 from deixis.agents.crisis.demo import demo_posts
+from deixis.agents.shopping.sources import DEMO
 from deixis.core.post import Post
 from deixis.graphs.turn import Turn
 from tests.agents.keyword_triage import DAMAGE, NOISE, PEOPLE, RESCUE, SETTINGS, KeywordClassifier
@@ -345,6 +346,15 @@ from since 31 Feb 2025-13-45 99999999999 0 last flood and " : # [ ] demo-02 ? 's
 @given(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=9))
 def test_any_message_gets_a_plan(agent, words):
     assert agent.plan(Turn(message=" ".join(words)))
+
+
+def test_a_photo_with_no_words_is_found_by_what_it_shows():
+    chat = deixis.chat("crisis")
+    photo = Post(id="photo", text="", images=(DEMO / "shop.png",))
+    chat.agent.store.add([photo, Post(id="words", text="The bridge is down")])
+    assert ids(chat.send("posts about clothes on a rack")) == ["photo"]
+    assert ids(chat.send("posts about bridges")) == ["words"]
+    chat.agent.store.close()
 
 
 def test_real_models_hold_a_conversation():

@@ -29,6 +29,8 @@ TRAITS = {
     "offering": ("offers of help", "aid distribution"),
     "urgent": ("lives at risk", "urgent"),
 }
+SHOWS, SHOWS_OR_SAYS = 0.33, 0.5
+"""The least score, in the store's own search, of a picture alone and of one with words."""
 HAS_TRAIT = 0.35
 """The least mean cosine between a post and the words for a trait."""
 _EMPTY = lexicon.FUNCTION_WORDS | lexicon.DEFINITE | lexicon.INDEFINITE | {*lexicon.RELATIONS}
@@ -61,6 +63,9 @@ class Finder:
         fit = np.zeros(len(posts))
         if topics and posts:
             fit = np.max([evidence(t, posts, self.topics) @ WEIGHTS + BIAS for t in topics], 0)
+        if topics and any(post.images for post in posts):
+            shown = self._showing(topics, where)
+            fit = np.where([post.id in shown for post in posts], np.maximum(fit, 0), fit)
         for trait in traits if posts else ():
             own = self._trait(trait, posts)
             opposite = {"asking": "offering", "offering": "asking"}.get(trait)
@@ -73,7 +78,14 @@ class Finder:
             if whole
             else [f"I weighed only the {MAX_JUDGED} closest posts, so there may be more."]
         )
-        return Found(replace(where, ids=tuple(ids[:MAX_IDS])), notes if kept else [])
+        return Found(replace(where, ids=tuple(ids[:MAX_IDS])), notes)
+
+    def _showing(self, topics: Sequence[str], where: Filter) -> set[str]:
+        """The posts with a picture that fit a topic well, as their words alone may not."""
+        pictured = replace(where, pictured=True)
+        hits = (hit for each in topics for hit in self.store.search(each, None, pictured, 50))
+        fitting = (hit for hit in hits if hit.score >= (SHOWS_OR_SAYS if hit.post.text else SHOWS))
+        return {id for hit in fitting for id in (hit.post.id, *hit.duplicates)}
 
     def _trait(self, name: str, posts: Sequence[Post]) -> Floats:
         return np.mean([evidence(words, posts, self.topics)[:, 0] for words in TRAITS[name]], 0)
@@ -83,7 +95,7 @@ class Finder:
     ) -> tuple[list[Post], dict[str, tuple[str, ...]], bool]:
         """The posts to weigh, the ids of their repeats, and whether they are all that pass."""
         posts = list(self.store.posts(where, MAX_JUDGED + 1))
-        if len(posts) <= MAX_JUDGED and not any(post.images for post in posts if not post.text):
+        if len(posts) <= MAX_JUDGED:
             return posts, {}, True
         hits = [
             hit
@@ -91,11 +103,7 @@ class Finder:
             for hit in self.store.search(topic, None, where, MAX_JUDGED // len(topics))
         ]
         hits = list({hit.post.id: hit for hit in hits}.values())
-        return (
-            [hit.post for hit in hits],
-            {h.post.id: h.duplicates for h in hits},
-            len(posts) <= MAX_JUDGED,
-        )
+        return [hit.post for hit in hits], {hit.post.id: hit.duplicates for hit in hits}, False
 
     def _holding(self, words: str, where: Filter, slips: bool) -> list[str]:
         """The posts with these whole words in a row. Failing any, a name may have a slip in it."""

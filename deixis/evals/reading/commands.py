@@ -5,18 +5,14 @@ from pathlib import Path
 import click
 
 from deixis.configs.command_line import Options, common_options
+from deixis.evals.options import out_options
 
 EPOCHS, FURTHER_EPOCHS, TOPIC_EPOCHS = 6, 1, 3
 
 
 @click.command()
 @click.argument("data", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    required=True,
-    help="The folder to write to.",
-)
+@out_options
 @click.option(
     "--agent",
     type=click.Choice(["shopping", "crisis"]),
@@ -31,7 +27,6 @@ EPOCHS, FURTHER_EPOCHS, TOPIC_EPOCHS = 6, 1, 3
     help=f"[default: {FURTHER_EPOCHS}, or {EPOCHS} with --anew]",
 )
 @click.option("--limit", type=click.IntRange(min=1), help="Shipped examples in each epoch.")
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds all sampling.")
 @common_options
 def train_reader(
     options: Options,
@@ -62,12 +57,7 @@ def train_reader(
 
 @click.command()
 @click.argument("data", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    required=True,
-    help="The folder to write to.",
-)
+@out_options
 @click.option(
     "--epochs",
     type=click.IntRange(min=1),
@@ -76,7 +66,6 @@ def train_reader(
     help="Passes over the posts.",
 )
 @click.option("--limit", type=click.IntRange(min=1), help="Posts in each epoch.")
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds all sampling.")
 @common_options
 def train_topics(
     options: Options, data: tuple[Path, ...], out: Path, epochs: int, limit: int | None, seed: int
