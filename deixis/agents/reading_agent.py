@@ -79,7 +79,13 @@ class ReadingAgent(Agent):
         if any(all(found[0] not in each.text for each in readings) for found in triggers):
             readings = [Reading(turn.message, "other")]
         if requests := self._business(readings, turn):
-            return requests
+            served = " ".join(each.message for each in requests)
+            foreign = (e.text for e in readings if e.act == "other" and e.text.split()[2:])
+            return requests + [
+                Request(says=f'I can\'t help with "{text}".')
+                for text in foreign
+                if text not in served
+            ]
         return [self.small_talk(readings[-1], turn)] if readings[-1].act != "other" else []
 
     def small_talk(self, reading: Reading, turn: Turn) -> Request:
@@ -98,6 +104,9 @@ class ReadingAgent(Agent):
             if self._untrained(reading, turn):
                 break
             if answer := self.amended(reading, turn):
+                # "My sister hates red" names an option, but may not be choosing it.
+                aside = reading.act in ("remark", "other") and len(reading.text.split()) > 2
+                answer.unsure |= aside and self._changes(answer)
                 return [answer, *self._business(readings[at + 1 :], replace(free, previous=answer))]
             if reading.act not in SMALL_TALK:
                 break

@@ -55,7 +55,7 @@ def test_no_word_of_the_author_stays_in_a_search_a_question_or_a_pasted_post(cha
         "triage this from @quillon: my axolotl is stranded",
         "triage: Zebrafish tank burst at Quince Street",
         "count by author",
-        "zebrafish tank burst",
+        "any posts about a zebrafish tank?",
     ):
         chat.send(message)
     erased = chat.agent.store.forget("Quillon")

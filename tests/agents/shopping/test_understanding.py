@@ -83,6 +83,17 @@ def test_a_missing_size_is_asked_for_and_what_is_dropped_is_said(shop):
     assert "I haven't done this yet" in chat.send("who makes the bag?").reply
 
 
+def test_a_remark_that_names_an_option_buys_nothing(shop):
+    chat = shop()
+    after(chat, "add the jacket in M | my sister really hates red")
+    assert cart(chat) == ""
+
+
+def test_the_part_of_a_message_that_it_cannot_do_is_named(shop):
+    reply = shop().send("set an alarm for seven and add the hat").reply
+    assert reply.startswith("Added") and "can't help with \"set an alarm" in reply
+
+
 class Torn(Reader):
     """Can't tell a purchase from a question about the price."""
 
