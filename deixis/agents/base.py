@@ -211,18 +211,21 @@ class Agent(Plugin):
         assert waiting and asked
         if choice == NO:
             rival = waiting.rival if asked.about == "reading" else None
-            if rival and rival.tool in self.toolbox and not self.toolbox[rival.tool].changes:
+            if rival and rival.tool in self.toolbox and not self.is_change(rival):
                 return rival
             return Request(says="All right, I've left that.")
         if asked.about == "argument":
             return waiting.but(arguments=waiting.arguments | {asked.attribute: choice})
         return waiting.but(unsure=False, rival=None)
 
+    def is_change(self, request: Request) -> bool:
+        """Whether a request is for a tool that changes something."""
+        return request.tool in self.toolbox and self.toolbox[request.tool].changes
+
     def dropped(self, requests: Sequence[Request], turn: Turn) -> list[Request]:
         """What to say of requests that waited on a question, when the subject changes."""
         first, *later = requests
-        changes = first.tool in self.toolbox and self.toolbox[first.tool].changes
-        lost = [each for each in ([first] * changes + later) if each.tool]
+        lost = [each for each in ([first] * self.is_change(first) + later) if each.tool]
         quotes = [f'"{each}"' for each in dict.fromkeys(each.message[:80] for each in lost)]
         return [Request(says=f"I haven't done this yet: {listed(quotes)}.")] if lost else []
 

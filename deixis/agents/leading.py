@@ -84,7 +84,9 @@ class Leader:
         if proposal.tool_calls or not is_grounded(proposal.text, plain):
             return plain
         # What was changed, refused or asked about a change is also said in the tool's own words.
-        exact = [each for each in steps if self._changes(each.request) or not each.request.call]
+        exact = [
+            each for each in steps if self.agent.is_change(each.request) or not each.request.call
+        ]
         return "\n".join(
             filter(None, [proposal.text.strip(), self.agent.plainly(exact, self.turn)])
         )
@@ -120,9 +122,6 @@ class Leader:
             if call["name"] in self.agent.toolbox
         ]
 
-    def _changes(self, request: Request) -> bool:
-        return request.tool in self.agent.toolbox and self.agent.toolbox[request.tool].changes
-
     def _checked(self, request: Request) -> Request:
         """Once the model has read a catalogue, a change needs a yes unless the person asked for it.
 
@@ -135,7 +134,7 @@ class Leader:
             and (each.arguments.get("quantity") or 1) == (request.arguments.get("quantity") or 1)
             for each in self._local
         )
-        return request.but(unsure=self._changes(request) and not (theirs and asked))
+        return request.but(unsure=self.agent.is_change(request) and not (theirs and asked))
 
 
 def _transcript(steps: Sequence[Done]) -> list[BaseMessage]:

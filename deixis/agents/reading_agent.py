@@ -106,7 +106,7 @@ class ReadingAgent(Agent):
             if answer := self.amended(reading, turn):
                 # "My sister hates red" names an option, but may not be choosing it.
                 aside = reading.act in ("remark", "other") and len(reading.text.split()) > 2
-                answer.unsure |= aside and self._changes(answer)
+                answer.unsure |= aside and self.is_change(answer)
                 return [answer, *self._business(readings[at + 1 :], replace(free, previous=answer))]
             if reading.act not in SMALL_TALK:
                 break
@@ -153,14 +153,14 @@ class ReadingAgent(Agent):
         possible = possible or {reading.act: options[reading.act]}
         tools = {act: each[0].tool if each else "" for act, each in possible.items()}
         change = next(
-            (act for act, each in possible.items() if each and self._changes(each[0])), None
+            (act for act, each in possible.items() if each and self.is_change(each[0])), None
         )
         # Small talk that only might be an order, for nothing that it names, is small talk.
         idle = reading.act in SMALL_TALK and not reading.spans
         if change is None or (idle and change != reading.act):
             # Of two look-ups, the likelier one answers sooner than a question could.
             return next(
-                (each for each in possible.values() if each and not self._changes(each[0])), []
+                (each for each in possible.values() if each and not self.is_change(each[0])), []
             )
         agreeing = sum(reading.odds.get(act, 1) for act in possible if tools[act] == tools[change])
         ruled_out = sum(reading.odds.get(act, 0) for act in options if act not in possible)
@@ -177,9 +177,6 @@ class ReadingAgent(Agent):
             raise
         except UserError as error:
             return [Request(says=str(error))]
-
-    def _changes(self, request: Request) -> bool:
-        return request.tool in self.toolbox and self.toolbox[request.tool].changes
 
     def _untrained(self, reading: Reading, turn: Turn) -> list[Request]:
         tools = self.untrained_tools

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,7 +20,6 @@ from deixis.language.english import listed
 from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import Phrase, total_wanted
 from deixis.language.readings import Reading
-from deixis.language.wording import in_known_words
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools import clarifying
 from deixis.tools.clarifying import POSITION, Clarification
@@ -93,25 +92,19 @@ class SceneAgent(ReadingAgent):
             return [Request(tool=last.tool, arguments=last.arguments, phrases=phrases)]
         return []
 
-    def worded_here(self, phrase: str, turn: Turn) -> str:
-        """A phrase in the scene's own words."""
-        vocabulary = self.view(turn).vocabulary
-        return in_known_words(
-            phrase, vocabulary, partial(self.meanings.name, vocabulary=vocabulary)
-        )
-
     def phrases(self, text: str, turn: Turn) -> list[str]:
         """The phrases about known things, or else those that the reader marks."""
-        marked = [
-            each for reading in self.reader.read(text, self.head) for each in reading.said("item")
-        ]
-        return self._known_phrases(text, turn) or marked[:1] or ["it"]
+        return self._known_phrases(text, turn) or self._marked_phrases(text)[:1] or ["it"]
 
     def general(self, text: str, turn: Turn) -> str:
-        marked = [e for reading in self.reader.read(text, self.head) for e in reading.said("item")]
-        for phrase in marked or self._known_phrases(text, turn):
+        for phrase in self._marked_phrases(text) or self._known_phrases(text, turn):
             text = text.replace(phrase, "it", 1)
         return text
+
+    def _marked_phrases(self, text: str) -> list[str]:
+        return [
+            each for reading in self.reader.read(text, self.head) for each in reading.said("item")
+        ]
 
     def _known_phrases(self, text: str, turn: Turn) -> list[str]:
         # The rest of the message is the tool's own business: "to France", "in euros".
@@ -120,7 +113,8 @@ class SceneAgent(ReadingAgent):
         return [each.text for each in found if not each.noun or vocabulary.knows(each.noun)]
 
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
-        view, phrase = self.view(turn), self.worded_here(phrase, turn)
+        view = self.view(turn)
+        phrase = self.meanings.reworded(phrase, view.vocabulary)
         wanted = self.wanted(parse(phrase, view.vocabulary).phrases, request, turn)
         return SceneReference.of(
             phrase, view.scene, turn.history, view.earlier, view.picture, wanted

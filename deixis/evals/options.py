@@ -9,6 +9,14 @@ import click
 from deixis.configs.command_line import Command, Options
 from deixis.core.errors import RunError
 
+agent_option = click.option(
+    "--agent",
+    type=click.Choice(["shopping", "crisis"]),
+    default="shopping",
+    show_default=True,
+    help="The assistant that it is for.",
+)
+
 
 def out_options(command: Command) -> Command:
     """Add `--out` and `--seed`, which every `eval` and `train` task takes."""

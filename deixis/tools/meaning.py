@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from deixis.core.boxes import Floats
 from deixis.core.reference import Referent
 from deixis.language import lexicon
 from deixis.language.vocabulary import UNSPOKEN, Vocabulary, sort_of
+from deixis.language.wording import in_known_words
 from deixis.models.embedders import Embedder
 
 MAX_NAMES, MAX_LABELS, MAX_ITEMS = 40, 1000, 200
@@ -26,6 +28,10 @@ class Meanings:
     text: Embedder
     siglip: Embedder | None
     """It learned from captions, so it knows the names of far more goods in other languages."""
+
+    def reworded(self, phrase: str, vocabulary: Vocabulary) -> str:
+        """A phrase in the scene's own words."""
+        return in_known_words(phrase, vocabulary, partial(self.name, vocabulary=vocabulary))
 
     def name(self, words: str, vocabulary: Vocabulary) -> str | None:
         """The scene's name for what some words name, if it has one."""

@@ -120,8 +120,8 @@ class CrisisAssistant(ReadingAgent):
         if post := self._pasted(turn):
             return [Request(tool="triage", arguments=post)]
         requests = super().plan(replace(turn, history=tuple(map(_without_post, turn.history))))
-        if any(self._changes(each) for each in requests) and not self._only_corrects(turn):
-            return [each.but(unsure=True) if self._changes(each) else each for each in requests]
+        if any(self.is_change(each) for each in requests) and not self._only_corrects(turn):
+            return [each.but(unsure=True) if self.is_change(each) else each for each in requests]
         return requests
 
     def hear_freely(self, turn: Turn) -> list[Request]:

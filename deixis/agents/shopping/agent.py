@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 from deixis.agents.base import Agent, Source
@@ -78,7 +79,7 @@ class ShoppingAgent(SceneAgent):
             )
         return "Ask me what is there, where it is or what it looks like."
 
-    @property
+    @cached_property
     def untrained_tools(self) -> Sequence[Tool]:
         own = {tool.name for tool in self.own_tools()}
         return [tool for tool in self.tools if tool.name not in own or tool.triggers]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from deixis.agents.scene_files import SceneView
 from deixis.agents.shopping.cart import Cart, Line
@@ -15,7 +14,6 @@ from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import SLOT, Phrase
 from deixis.language.tokens import plain_words
 from deixis.language.vocabulary import terms, words_of
-from deixis.language.wording import in_known_words
 from deixis.tools.meaning import Meanings
 from deixis.tools.referring.scorer import WordScorer
 
@@ -95,7 +93,7 @@ class Shop:
     def phrase(self, words: str) -> Phrase:
         """Some words as a phrase, in the shop's own words."""
         vocabulary = self.view.vocabulary
-        text = in_known_words(words, vocabulary, partial(self.meanings.name, vocabulary=vocabulary))
+        text = self.meanings.reworded(words, vocabulary)
         found = parse(text, vocabulary).phrases
         return replace(found[0] if found else Phrase(), text=text)
 

@@ -5,18 +5,12 @@ from pathlib import Path
 import click
 
 from deixis.configs.command_line import Options, common_options
-from deixis.evals.options import data_options, emit_metrics, eval_options
+from deixis.evals.options import agent_option, data_options, emit_metrics, eval_options
 
 
 @click.command()
 @data_options
-@click.option(
-    "--agent",
-    type=click.Choice(["shopping", "crisis"]),
-    default="shopping",
-    show_default=True,
-    help="The assistant to talk to.",
-)
+@agent_option
 @click.option("--limit", type=click.IntRange(min=1), help="Take a seeded sample this big.")
 @common_options
 def eval_dialogues(

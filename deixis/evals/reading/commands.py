@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from deixis.configs.command_line import Options, common_options
-from deixis.evals.options import out_options
+from deixis.evals.options import agent_option, out_options
 
 EPOCHS, FURTHER_EPOCHS, TOPIC_EPOCHS = 6, 1, 3
 
@@ -13,13 +13,7 @@ EPOCHS, FURTHER_EPOCHS, TOPIC_EPOCHS = 6, 1, 3
 @click.command()
 @click.argument("data", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @out_options
-@click.option(
-    "--agent",
-    type=click.Choice(["shopping", "crisis"]),
-    default="shopping",
-    show_default=True,
-    help="Whose messages it is to read.",
-)
+@agent_option
 @click.option("--anew", is_flag=True, help="Start from the bare encoder, not the config's head.")
 @click.option(
     "--epochs",
