@@ -28,6 +28,8 @@ SLOTS = {
     "scorer": Slot("scorer", "Scores a question's options."),
     "coreference": Slot("scorer", "Scores what a phrase may refer to."),
     "classifier": Slot("scorer", "Scores a post's categories."),
+    "signals": Slot("signals", "Reads a post's urgency, needs and places."),
+    "gazetteer": Slot("gazetteer", "Puts places' names on the map."),
     "eliminator": Slot("eliminator", "Drops unlikely candidates."),
     "repredictor": Slot("repredictor", "Predicts again among the survivors."),
     "ambiguity": Slot("ambiguity", "Judges from its wording whether a request is ambiguous."),

@@ -1,6 +1,8 @@
 """A social media post, and what has been decided about it."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -9,6 +11,7 @@ from deixis.core.errors import UserError
 from deixis.core.fingerprint import INCIDENTAL
 from deixis.core.picture import Picture, PictureSource
 from deixis.core.rows import as_text, column_key
+from deixis.core.signals import Place, Signals
 
 MAX_TEXT = 100_000
 MAX_NAME = 500
@@ -22,6 +25,16 @@ CATEGORIES = (
     "other_relevant_information",
     "not_humanitarian",
 )
+
+STATES = ("new", "assigned", "done", "rejected")
+OPEN = STATES[:2]
+
+_LATITUDE = re.compile(r".*latitude|(?:geo|gps|location)?lat")
+_LONGITUDE = re.compile(r".*longitude|(?:geo|gps|location)?(?:lon|lng|long)")
+_LOCATION = re.compile(
+    r"(?:location|place)(?:name)?|address|locality|village|town|city|commune|gps|coordinates"
+)
+_POINT = re.compile(r"(-?\d{1,2}\.\d+)[,;\s]+(-?\d{1,3}\.\d+)[\d\s.-]*")
 
 Labeller = Literal["triage", "file", "person"]
 LABELLERS: tuple[Labeller, ...] = ("triage", "file", "person")
@@ -40,6 +53,19 @@ class Label:
     source: Labeller = "triage"
 
 
+@dataclass(frozen=True)
+class Handling:
+    """Where a stored post stands at the desk."""
+
+    case: str = ""
+    """The id of the post that opened its case, or else its own."""
+    state: str = ""
+    """Its case's: one of `STATES`, or empty for a post that is in none."""
+    assignee: str = ""
+    corrected: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The signals that a person has set."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Post:
     """Text, pictures or both. Whatever is not known is empty."""
@@ -55,9 +81,12 @@ class Post:
     source: str = field(default="", metadata=INCIDENTAL)
     """The feed or the file that it came from. Ids need only be unique within one."""
     extra: Mapping[str, str] = field(default_factory=dict, hash=False, metadata=INCIDENTAL)
-    """Its file's further columns, such as a phone number. No model reads them."""
+    """Its file's further columns, such as a phone number. Triage reads only `place` from them."""
     label: Label | None = None
     """A person's, or else the file's, or else triage's. It is an answer, so no model reads it."""
+    signals: Signals | None = field(default=None, compare=False, metadata=INCIDENTAL)
+    """What triage read in it, with any corrections."""
+    handling: Handling = field(default=Handling(), compare=False, metadata=INCIDENTAL)
     origin: str = field(default="", compare=False, repr=False)
     """The file and line that it was read from, for messages."""
 
@@ -82,14 +111,32 @@ class Post:
     def pictures(self) -> list[Picture]:
         return [Picture.open(image) for image in self.images]
 
+    @property
+    def place(self) -> Place | None:
+        """Where its source says that it is from: a name, a point or both."""
+
+        def cells(heading: re.Pattern[str]) -> list[str]:
+            return [v for name, v in self.extra.items() if heading.fullmatch(column_key(name))]
+
+        written = cells(_LOCATION)
+        name = ", ".join(e for e in written if re.search(r"[^\W\d]", e) and e[0] not in "[{")
+        points = [found.groups() for each in written if (found := _POINT.fullmatch(each))]
+        for lat, lon in (*zip(cells(_LATITUDE), cells(_LONGITUDE), strict=False), *points):
+            # Forms write 0, 0 where they had no fix.
+            with suppress(UserError):
+                if (place := Place.at(name[:MAX_NAME], lat, lon)).point != (0, 0):
+                    return place
+        return Place(name[:MAX_NAME]) if name else None
+
     def summary(self) -> dict[str, Any]:
         """The post as JSON, as commands print it."""
         return {
             **{name: getattr(self, name) for name in TEXT_FIELDS},
             "time": self.time.isoformat() if self.time else None,
-            "category": self.label.category if self.label else None,
+            "category": (self.label and self.label.category) or None,
             "pictures": len(self.images),
             "extra": dict(self.extra),
+            **(self.signals.summary() if self.signals else {}),
         }
 
 
@@ -106,10 +153,3 @@ def in_utc(time: datetime) -> datetime:
 def author_key(author: str) -> str:
     """What tells authors apart: "@Ana" and "ana" are one account."""
     return as_text(author).removeprefix("@").casefold()
-
-
-def extra_columns(posts: Iterable[Post], taken: Iterable[str]) -> dict[str, str]:
-    """The names of some posts' further columns, each with a heading that is not `taken`."""
-    keys = set(map(column_key, taken))
-    names = dict.fromkeys(name for post in posts for name in post.extra)
-    return {name: f"{name} (imported)" if column_key(name) in keys else name for name in names}

@@ -1,7 +1,7 @@
 """Reading users' tables as they really save them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -18,6 +18,8 @@ MAX_COLUMNS = 2000
 HEADER_WITHIN = 50
 """How many rows of titles and notes may stand above the header."""
 
+UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
+JSON = (".json", ".jsonl", ".ndjson")
 SEPARATORS = ",\t;|"
 OnError = Callable[[UserError], None]
 
@@ -82,6 +84,7 @@ def read_table(
     mapping: Mapping[str, str] | None = None,
     on_error: OnError | None = None,
     on_warning: OnError = logged,
+    records: Iterable[tuple[int, Any]] | None = None,
 ) -> Iterator[Row]:
     """The rows of a CSV, TSV, JSONL, JSON or Excel file, read as they are asked for.
 
@@ -91,6 +94,7 @@ def read_table(
     the user's own `{wanted name: the file's name}`, in which "" reads no column. A row that cannot
     be read goes to `on_error`, and by default ends the reading, as a fault of the whole file does.
     `on_warning` hears of each sheet that holds another table than the rest, and is not read.
+    `records` are the file's, each after its line's number, if the caller has parsed it.
     """
     path = Path(path)
     for name in (mapping or {}).keys() - columns.keys():
@@ -100,12 +104,15 @@ def read_table(
     groups = [(each,) if isinstance(each, str) else each for each in required]
     wanted = _Wanted(columns, groups, mapping or {})
     suffix = path.suffix.lower()
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers", ".parquet"):
+    if suffix in UNREADABLE:
         raise UserError(f"{path}: save it as .xlsx or CSV; {suffix} files cannot be read.")
-    if suffix in (".xlsx", ".xlsm"):
+    if records is not None:
+        rows = _objects(path, wanted, records)
+    elif suffix in (".xlsx", ".xlsm"):
         rows = _workbook(path, wanted, on_warning)
-    elif suffix in (".json", ".jsonl", ".ndjson"):
-        rows = _objects(path, wanted)
+    elif suffix in JSON:
+        values = cells.records(path)
+        rows = _objects(path, wanted, ((n, e) for n, v in values for e in _unwrapped(v, wanted)))
     else:
         rows = _text(path, wanted)
     for row in rows:
@@ -224,30 +231,34 @@ def _is_total_or_header(row: list[Any], header: list[str]) -> bool:
     return first == header[0] and _header((0, [first, *row[1:]])) == header
 
 
-def _objects(path: Path, wanted: _Wanted) -> Iterator[Row | UserError]:
+def _objects(
+    path: Path, wanted: _Wanted, records: Iterable[tuple[int, Any]]
+) -> Iterator[Row | UserError]:
     empty, unmapped, names = True, {k for k, v in wanted.mapping.items() if v}, list[str]()
-    for line, value in cells.records(path):
-        empty = False
-        for record in _unwrapped(value, wanted):
-            blank = Row(path, line, {}, {})
-            if not isinstance(record, dict):
-                unreadable = isinstance(record, Unreadable)
-                yield blank.error(record if unreadable else "expected an object, in braces")
-                continue
-            flat = _flat(record)
-            names = list(flat)
-            # JSON leaves out what is empty, so a user's mapping may rightly miss in one record.
-            found = {name: names[place] for name, place in wanted.find(names).items()}
-            unmapped -= found.keys()
-            if not all(found.keys() & set(group) for group in wanted.required):
-                yield blank.error(str(wanted.lacking(names)))
-                continue
-            known = {name: flat[key] for name, key in found.items()}
-            extra = {key: item for key, item in record.items() if key not in found.values()}
-            yield Row(path, line, known, extra)
+    for line, record in records:
+        empty, blank = False, Row(path, line, {}, {})
+        if not isinstance(record, dict):
+            unreadable = isinstance(record, Unreadable)
+            yield blank.error(record if unreadable else "expected an object, in braces")
+            continue
+        flat = _flat(record)
+        names = list(flat)
+        # JSON leaves out what is empty, so a user's mapping may rightly miss in one record.
+        found = {name: names[place] for name, place in wanted.find(names).items()}
+        unmapped -= found.keys()
+        if not all(found.keys() & set(group) for group in wanted.required):
+            yield blank.error(str(wanted.lacking(names)))
+            continue
+        known = {name: flat[key] for name, key in found.items()}
+        extra = {key: item for key, item in record.items() if key not in found.values()}
+        yield Row(path, line, known, extra)
     if unmapped and names:
         raise UserError(f"{path}: {wanted.lacking(names)}.")
-    if empty and not any(line.strip() for line in cells.lines(path)):
+    if (
+        empty
+        and path.suffix.lower() in JSON
+        and not any(line.strip() for line in cells.lines(path))
+    ):
         raise UserError(f"{path} is empty.")
 
 

@@ -1,18 +1,22 @@
-"""The raw rows of an Excel workbook, with each number as its cell shows it."""
+"""Excel workbooks: raw rows with each number as its cell shows it, and writing text as text."""
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 from zipfile import ZipFile
 
 from deixis.core.cells import Cells
 from deixis.core.errors import UserError, first_line
+from deixis.core.text import printable
 
 MAX_WORKBOOK = 2_000_000_000
 """Bytes in a workbook once it is unzipped."""
+MAX_CELL, MAX_ROWS = 32_767, 1_048_576
+CUT = "… (cut short: the CSV export has all of it)"
 # In a number format, as [$£-809], as "kr" or as a bare sign.
 _CURRENCY = re.compile(r'\[\$([^\]-]+)|"\s*([^"\s\d-]{1,4})\s*"|(?<!\[)([$£€¥₹])')
 
@@ -39,6 +43,32 @@ def sheets(path: Path) -> Iterator[dict[str, Iterator[Cells]]]:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         visible = (each for each in book.worksheets if each.sheet_state == "visible")
         yield {each.title: _sheet(each, path) for each in visible}
+
+
+def write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Text goes in text cells, which no spreadsheet rounds, runs or takes for a date."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Posts")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str) or not value:
+            return value if value != "" else None
+        text = re.sub("[\ufffe\uffff]", "\ufffd", printable(value))
+        made = WriteOnlyCell(
+            sheet, text if len(text) <= MAX_CELL else text[: MAX_CELL - len(CUT)] + CUT
+        )
+        made.data_type, made.number_format = "s", "@"
+        return made
+
+    for number, row in enumerate(chain([header], rows), 1):
+        if number > MAX_ROWS:
+            raise UserError(f"A workbook holds {MAX_ROWS:,} rows: export CSV, or fewer posts.")
+        sheet.append([*map(cell, row)])
+    book.save(file)
 
 
 def _sheet(sheet: Any, path: Path) -> Iterator[Cells]:

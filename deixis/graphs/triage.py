@@ -1,4 +1,4 @@
-"""Crisis triage: recall the author's history, decide informative or not, then the category."""
+"""Crisis triage: recall history, read the signals, then decide whether it is of use, and how."""
 
 from dataclasses import replace
 from typing import Annotated, Any, Self
@@ -21,13 +21,18 @@ from deixis.tools import steps
 from deixis.tools.elimination import Eliminator
 from deixis.tools.reprediction import Repredictor
 from deixis.tools.scoring import Scorer
+from deixis.tools.triage.assessing import Assessor
 from deixis.tools.triage.base import (
     INFORMATIVENESS,
+    UNREADABLE,
     Classifier,
     GivenInformativeness,
     PostChoice,
 )
+from deixis.tools.triage.gazetteer import Gazetteer
+from deixis.tools.triage.lessons import Lessons
 from deixis.tools.triage.reading import earlier_posts, read_post, verdict
+from deixis.tools.triage.signals import SignalReader
 
 
 class TriageInput(TypedDict, total=False):
@@ -41,10 +46,14 @@ class TriageInput(TypedDict, total=False):
     time: Any
     """A datetime or its text. Only posts from before it count as history."""
     event: str
+    extra: dict[str, str]
+    """Further columns, of which `latitude`, `longitude` and `location` place it."""
     post: Annotated[Any, UntrackedValue]
     """A whole `Post`, in place of the keys above."""
     earlier: Annotated[list[Any], UntrackedValue]
     """Each `Post` by the same author that the store may lack."""
+    assessment: Annotated[Any, UntrackedValue]
+    """Its signals, where they were read with other posts'."""
 
 
 class TriageOutput(TypedDict, total=False):
@@ -54,6 +63,13 @@ class TriageOutput(TypedDict, total=False):
     label: Label | None
     """The outcome as a store keeps it. Like the two above, it is None if there is no answer."""
     history: Annotated[list[Any], UntrackedValue]
+    urgency: float
+    request: bool
+    needs: list[str]
+    places: list[dict[str, Any]]
+    language: str | None
+    resolved: bool
+    follows: str
 
 
 class TriageState(TriageInput, TriageOutput, total=False):
@@ -62,8 +78,10 @@ class TriageState(TriageInput, TriageOutput, total=False):
 
 
 class Triage(Graph):
-    """Decide whether a post is informative and what kind of aid it concerns."""
+    """Decide whether a post is informative, how urgent it is, what is needed, and where."""
 
+    signals: SignalReader | None = part(SignalReader, "multilingual")
+    gazetteer: Gazetteer | None = part(Gazetteer, "geonames")
     classifier: Classifier = part(Classifier, "trained")
     informativeness: Scorer | None = None
     """Decides informative or not in the classifier's place: a history model, say."""
@@ -84,12 +102,23 @@ class Triage(Graph):
         return self
 
     @property
+    def needs(self) -> tuple[str, ...]:
+        return self.signals.needs if self.signals else ()
+
+    @property
+    def recalls(self) -> int:
+        """How much history is fetched: none, unless some part reads it."""
+        read = self.signals or self.informativeness or self.classifier.reads_history
+        return self.history if read else 0
+
+    @property
     def _escalates(self) -> bool:
         return self.classifier.for_reprediction() is not self.classifier
 
     def build(self) -> Compiled:
         graph = StateGraph(TriageState, input_schema=TriageInput, output_schema=TriageOutput)
         graph.add_node("recall", self._recall)
+        graph.add_node("assess", self._assess)
         graph.add_node("inform", self._inform)
         add_loop(
             graph,
@@ -101,7 +130,8 @@ class Triage(Graph):
         )
         graph.add_node("label", self._label)
         graph.add_edge(START, "recall")
-        graph.add_edge("recall", "inform")
+        graph.add_edge("recall", "assess")
+        graph.add_edge("assess", "inform")
         graph.add_conditional_edges(
             "inform",
             lambda state: "decide" if "shortlist" in state else "score",
@@ -113,11 +143,23 @@ class Triage(Graph):
 
     def _recall(self, state: TriageState) -> dict[str, Any]:
         post = read_post(state)
-        history = earlier_posts(post, self.store, state.get("earlier") or (), self.history)
+        history = earlier_posts(post, self.store, state.get("earlier") or (), self.recalls)
         choice = PostChoice(
             candidates=(), post=post, pictures=tuple(post.pictures()), history=tuple(history)
         )
         return {"choice": choice.among(self.classifier.categories), "history": history}
+
+    def _assess(self, state: TriageState) -> dict[str, Any]:
+        choice, assessment = state["choice"], state.get("assessment")
+        if not (reader := self.signals):
+            return {}
+        if assessment is None:
+            assess = Assessor(reader, self.gazetteer, self.store)
+            [assessment] = assess([choice.post], [choice.history])
+        choice = replace(
+            choice, assessment=assessment, assess=lambda text: reader.read([text], Lessons())[0]
+        )
+        return {"choice": choice, **assessment.signals.summary()}
 
     def _inform(self, state: TriageState) -> dict[str, Any]:
         choice = state["choice"]
@@ -131,4 +173,12 @@ class Triage(Graph):
         return {"choice": replace(choice, informative=float(first.scores.probabilities[0]))}
 
     def _label(self, state: TriageState) -> dict[str, Any]:
-        return verdict(state["decision"], self.classifier.uninformative_categories)
+        decision, choice = state["decision"], state["choice"]
+        if decision.basis == UNREADABLE:
+            unread = {"status": "unsure", "selected": [], "detail": "Triage cannot read it."}
+            decision = decision.model_copy(update=unread)
+        out = verdict(decision, self.classifier.uninformative_categories, choice.dismissible)
+        if out["label"] and out["informative"] is None and self.eliminator:
+            decision = decision.model_copy(update={"status": "unsure"})
+            out["label"] = replace(out["label"], status="unsure")
+        return {"decision": decision, **out}

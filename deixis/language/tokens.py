@@ -23,6 +23,8 @@ class Whole(Flag):
     CONTRACTIONS = auto()
     COMPOUNDS = auto()
     """Words with hyphens."""
+    IDEOGRAPHS = auto()
+    """Each character of Chinese, Japanese or Thai, which put no spaces between words."""
 
 
 class Token(NamedTuple):
@@ -42,6 +44,7 @@ _PATTERNS = {
     Whole.FIGURES: r"\d+(?:[.,:/]\d+)*",
     Whole.DECIMALS: r"\d+(?:\.\d+)+",
 }
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _JOINERS = {Whole.CONTRACTIONS: "'\u2019", Whole.COMPOUNDS: "-"}
 
 
@@ -54,7 +57,8 @@ def pattern_of(whole: Whole) -> re.Pattern[str]:
 @cache
 def _tokens(whole: Whole) -> re.Pattern[str]:
     joiners = "".join(marks for kind, marks in _JOINERS.items() if kind in whole)
-    word = rf"\w+(?:[{joiners}]\w+)*" if joiners else r"\w+"
+    run = rf"[^\W{_UNSPACED}]+" if Whole.IDEOGRAPHS in whole else r"\w+"
+    word = rf"{run}(?:[{joiners}]{run})*" if joiners else run
     return re.compile("|".join(filter(None, [pattern_of(whole).pattern, word, r"\S"])))
 
 

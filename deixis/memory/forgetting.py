@@ -29,7 +29,8 @@ class Traces:
         }
         self._name = tuple(words(self._author))
         self._lengths = {len(run) for run in (*self._runs, self._name) if run}
-        self._handle = re.compile(rf"@{re.escape(self._author)}(?![\w-]|\.\w)")
+        handle = rf"@{re.escape(self._author)}(?![\w-]|\.\w)"
+        self._handle = re.compile(handle if self._author else "(?!)")
         # What others have too is not this author's alone. "Harvey" may also be an event, and a
         # private desk may have its own post 1.
         for post in others:
@@ -83,12 +84,13 @@ class Traces:
 def scrub_conversations(
     checkpoints: Checkpoints, author: str, posts: Sequence[Post], others: Iterable[Post]
 ) -> Forgotten:
-    """Erase the turns, pasted posts and photos of an author. `others` are everyone else's posts."""
+    """Erase what cites or quotes some posts, and with an `author` what names them or was pasted
+    as theirs. `others` are the posts that stay."""
     pasted = [
         Post(id=entry["id"], text=entry["text"])
         for _, state in _at_the_desk(checkpoints)
         for entry in _pasted(state)
-        if author_key(author) in (author_key(entry["author"]), retweeted(entry["text"]))
+        if author and author_key(author) in (author_key(entry["author"]), retweeted(entry["text"]))
     ]
     erased = Forgotten(post.id for post in posts)
     if posts or pasted:

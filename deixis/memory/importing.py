@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
 from sqlalchemy import Connection, select
 
 from deixis.core.errors import RunError, UserError
 from deixis.core.execution import Executor
 from deixis.core.post import Post
+from deixis.memory.conditions import micros
 from deixis.memory.contents import Content, Embedded, Embedders
 from deixis.memory.post_ids import joined, problem_with, spare_id, under_own_id, with_id
 from deixis.memory.record import Record, label_columns, post_columns
@@ -38,15 +41,14 @@ class Batch:
 
 
 def import_posts(
-    record: Record, embedders: Embedders, incoming: Iterable[Post], executor: Executor
-) -> Iterator[Added]:
-    """Embed on the executor and write here. Yields the running total after each commit."""
-    total = Added()
+    record: Record, embedders: Embedders, incoming: Iterable[Post], executor: Executor, total: Added
+) -> Iterator[None]:
+    """Embed on the executor and write here. Yields after each commit, with `total` up to date."""
     batches = (_without_known(record, batch) for batch in _batches(incoming))
     for batch, embedded in executor.map(partial(_embed, embedders), batches):
         with record.writing() as db:
             _write(record, db, batch.entries, embedded, total)
-        yield total
+        yield
 
 
 def _embed(embedders: Embedders, batch: Batch) -> Embedded:
@@ -88,6 +90,7 @@ def _write(
     rows = db.execute(select(posts).where(posts.c.id.in_(ids))).all()
     stored = {post.id: post for post in record.load(db, rows)}
     merged, keys = dict(stored), dict[str, dict[str, str]]()
+    from_files = set()
     for entry in entries:
         try:
             post = under_own_id(entry.post, merged)
@@ -107,16 +110,43 @@ def _write(
             total.added += earlier is None
             total.known += earlier is not None
             merged[post.id] = joined(earlier, post) if earlier else post
+            from_files |= {post.id} if post.origin else set()
             keys.setdefault(post.id, {}).update(usable)
     new = [post for id, post in merged.items() if id not in stored]
     if new:
-        db.execute(posts.insert(), [post_columns(p) | label_columns(p.label) for p in new])
+        db.execute(posts.insert(), [_new_row(post) for post in new])
+        _rejoin(db, [post for post in new if post.handling.state])
     for id, before in stored.items():
         if (values := post_columns(merged[id])) != post_columns(before):
             db.execute(posts.update().where(posts.c.id == id).values(values))
-        if (label := merged[id].label) and label != before.label:
+        label = merged[id].label
+        # The label in an export is older than whatever has replaced it in the store.
+        exported = label and before.label and label.source == before.label.source != "file"
+        if label and label != before.label and not (exported and id in from_files):
             record.label(db, {id: label})
     _link(db, keys, embedded)
+
+
+def _new_row(post: Post) -> dict[str, Any]:
+    handling = post.handling
+    own = {
+        "case_id": post.id,
+        "added": micros(datetime.now(UTC)),
+        "corrected": dict(handling.corrected),
+    }
+    own |= {"state": handling.state, "assignee": handling.assignee}
+    return post_columns(post) | label_columns(post.label) | own
+
+
+def _rejoin(db: Connection, exported: list[Post]) -> None:
+    """Put the posts of an export back in their cases."""
+    for post in exported:
+        lead = select(posts.c.id).where(
+            posts.c.id == post.handling.case, posts.c.case_id == posts.c.id
+        )
+        lead = lead.where(posts.c.state == post.handling.state)
+        if case := db.scalar(lead):
+            db.execute(posts.update().where(posts.c.case_id == post.id).values(case_id=case))
 
 
 def _link(db: Connection, keys: dict[str, dict[str, str]], embedded: Embedded) -> None:

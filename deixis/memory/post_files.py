@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from deixis.core.errors import UserError
-from deixis.core.post import CATEGORIES, Label, Post
+from deixis.core.post import CATEGORIES, MAX_NAME, Label, Post
 from deixis.core.rows import PLACEHOLDER, Row, as_text, column_key
-from deixis.core.tables import LeftOut, OnError, logged, read_table
+from deixis.core.tables import JSON, UNREADABLE, LeftOut, OnError, logged, read_table
 from deixis.core.times import AmbiguousDate, Order, orders_in, parse_time
 from deixis.memory.post_ids import joined, same_post, under_own_id, with_id
+from deixis.memory.post_readers.base import Glimpse, PostReader, reader_for
 
 
 def _names(names: str) -> list[str]:
@@ -45,7 +46,16 @@ COLUMNS = {
     "category": _names("label_text humanitarian class_label label"),
 }
 """Each field's usual column names. Letter case, spaces and punctuation don't count."""
+_READ = COLUMNS | {
+    "id": ["id", *COLUMNS["id"]],
+    "author": ["author", *COLUMNS["author"]],
+    "text": ["text"],
+    "feed": [],
+}
+"""For the records of a `PostReader`, whose own choice of each field comes first."""
 
+SUFFIXES = (".csv", ".tsv", ".txt", *JSON, ".xlsx", ".xlsm", ".xml", ".zip", ".js", *UNREADABLE)
+"""Of the files that may hold posts. The table reader has a sentence for the last few."""
 ASK_ORDER = "pass --day-first, --month-first or --year-first"
 
 # CrisisMMD's eight categories, as its own five-class task merges them.
@@ -63,6 +73,7 @@ class PostFile:
 
     path: Path
     mapping: Mapping[str, str] | None = None
+    """The file's names for fields. With any, it is read as a plain table."""
     date_order: Order | None = None
     """How to read 01/02/24. By default, as the file's other dates show."""
     on_error: OnError | None = None
@@ -73,6 +84,9 @@ class PostFile:
     """Finds a picture by its name in the table, for a table that must not reach other files."""
     source: str = ""
     """Names the feed that the posts are from. By default, the file's name."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "path", Path(self.path))
 
     def __iter__(self) -> Iterator[Post]:
         """Only neighbouring rows are joined here. `read` and a store join the rest."""
@@ -109,7 +123,7 @@ class PostFile:
 
     def unread(self) -> str | None:
         """A hint, if the file has no known author or time column but has other columns."""
-        row = next(self._rows(_ignore, _ignore), None)
+        row = None if self._export else next(self._rows(_ignore, _ignore), None)
         if row is None or not row.extra or "image_id" in row.extra:
             return None
         known = {"time" if name == "date" else name for name in row.cells}
@@ -126,15 +140,29 @@ class PostFile:
         self.on_error(error)
 
     def _rows(self, on_error: OnError | None, on_warning: OnError) -> Iterator[Row]:
-        files = [self.path]
+        files, required = [self.path], [("text", "images")]
+        if self._export:
+            reader, glimpse = self._export
+            records = reader.records(glimpse, on_warning)
+            yield from read_table(self.path, _READ, required, None, on_error, records=records)
+            return
         if self.path.is_dir():
             folders = ("annotations", ".", "crisismmd_datasplit_agreed_label")
             found = (sorted((self.path / folder).glob("[!.]*.tsv")) for folder in folders)
             if not (files := next(filter(None, found), [])):
                 raise UserError(f"{self.path} is not in the CrisisMMD layout: name a file in it.")
         for file in files:
-            required = [("text", "images")]
             yield from read_table(file, COLUMNS, required, self.mapping, on_error, on_warning)
+
+    @cached_property
+    def _export(self) -> tuple[PostReader, Glimpse] | None:
+        """The reader for a file that some known system wrote."""
+        if self.mapping or not self.path.is_file() or self.path.suffix.lower() in UNREADABLE:
+            return None
+        reader = reader_for(glimpse := Glimpse.of(self.path))
+        if not reader and self.path.suffix.lower() in (".zip", ".xml", ".js"):
+            raise UserError(f"{self.path} is no export that deixis knows: give a table of posts.")
+        return (reader, glimpse) if reader else None
 
     def _post(self, row: Row) -> Post:
         if isinstance(account := row.cells.get("author"), dict):
@@ -154,9 +182,11 @@ class PostFile:
             author, time = known.id("author"), self._time(known)
         if not event and row.path.stem.endswith("_final_data"):
             event = row.path.stem.removesuffix("_final_data")
-        images, problems = [], []
+        images, problems = list[Path | bytes](), []
         for name in self._picture_names(row):
-            if path := self._find(name, row):
+            if isinstance(name, bytes):
+                images.append(name)
+            elif path := self._find(name, row):
                 images.append(path)
             elif "://" in name:
                 problems.append(f"the picture {name[:200]} is a link, and no link is fetched")
@@ -178,22 +208,24 @@ class PostFile:
         else:
             extra["category as written"] = row.given("category")
         source = self.source or self.path.absolute().name
-        return with_id(
-            Post(
-                id=id,
-                author=author,
-                time=time,
-                text=text,
-                images=tuple(images),
-                event=event,
-                source=f"{source}/{row.sheet}" if row.sheet else source,
-                extra=extra,
-                label=label,
-                origin=row.place,
-            )
+        part = row.sheet or row.text("feed")
+        post = Post(
+            id=id,
+            author=author,
+            time=time,
+            text=text,
+            images=tuple(images),
+            event=event,
+            source=f"{source}/{part}"[-MAX_NAME:] if part else source,
+            extra=extra,
+            label=label,
+            origin=row.place,
         )
+        return with_id(self._export[0].finished(post) if self._export else post)
 
-    def _picture_names(self, row: Row) -> list[str]:
+    def _picture_names(self, row: Row) -> Sequence[str | bytes]:
+        if isinstance(given := row.cells.get("images"), list) and bytes in map(type, given):
+            return given  # Those in a zip file.
         names = row.items("images")
         if len(names) == 1 and not self._find(names[0], row):
             return re.split(r"(?i)(?:(?<=\.\w{3})|(?<=\.\w{4}))(?:\s*,\s*|\s+)", names[0])

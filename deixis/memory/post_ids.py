@@ -9,6 +9,7 @@ from deixis.core.errors import UserError
 from deixis.core.fingerprint import fingerprint
 from deixis.core.post import MAX_NAME, TEXT_FIELDS, Post, author_key
 from deixis.core.text import printable
+from deixis.memory.phones import MASK, masked
 
 _MADE = re.compile(r"p[0-9a-f]{12}")
 
@@ -47,10 +48,19 @@ def under_own_id(post: Post, known: Mapping[str, Post]) -> Post:
 def same_post(one: Post, other: Post) -> bool:
     """Whether two posts with one id agree, where both say anything."""
     pairs = [(one.text, other.text), (author_key(one.author), author_key(other.author))]
+    if MASK in one.author + other.author:
+        del pairs[1]
     if _MADE.fullmatch(one.id):
         # The same call for help from two addresses is two posts.
         pairs += [(value, other.extra.get(name, "")) for name, value in one.extra.items()]
-    return all(not a or not b or printable(a).split() == printable(b).split() for a, b in pairs)
+    return all(not a or not b or _alike(a, b) for a, b in pairs)
+
+
+def _alike(one: str, other: str) -> bool:
+    """But for what an export changes."""
+    if MASK in one + other:
+        one, other = masked(one), masked(other)
+    return printable(one).split() == printable(other).split()
 
 
 def joined(first: Post, later: Post) -> Post:

@@ -3,25 +3,26 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PIL import Image
-from sqlalchemy import ColumnElement, Connection, Row, and_, exists, func, or_, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, Select, func, select, tuple_
 from sqlalchemy.exc import DBAPIError
 
 from deixis.core.errors import RunError, UserError, first_line
 from deixis.core.picture import Picture
-from deixis.core.post import LABELLERS, TEXT_FIELDS, Label, Post, author_key, in_utc
+from deixis.core.post import LABELLERS, OPEN, TEXT_FIELDS, Handling, Label, Post, author_key
 from deixis.core.rows import as_text, column_key
+from deixis.core.signals import Signals
+from deixis.language.tokens import folded
+from deixis.memory.conditions import conditions, micros, timed
 from deixis.memory.duplicates import retweeted
-from deixis.memory.schema import TABLES, UNDATED, about, connect, contents, links, posts, vectors
+from deixis.memory.schema import TABLES, about, connect, contents, links, notes, posts, tags
 from deixis.memory.store import Facet, Filter
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 PAGE = 1000
 Item = TypeVar("Item")
 
@@ -52,10 +53,6 @@ class StoredPicture(Picture):
         return Picture, (self.image,)
 
 
-def micros(time: datetime | None) -> int:
-    return UNDATED if time is None else (in_utc(time) - EPOCH) // timedelta(microseconds=1)
-
-
 def post_columns(post: Post) -> dict[str, Any]:
     return {
         **{name: getattr(post, name) for name in TEXT_FIELDS},
@@ -64,6 +61,7 @@ def post_columns(post: Post) -> dict[str, Any]:
         "author_key": author_key(post.author),
         "retweeted_key": retweeted(post.text),
         "event_key": column_key(post.event),
+        "words": folded(" ".join([post.id, post.author, post.text, *post.extra.values()])),
     }
 
 
@@ -79,32 +77,15 @@ def label_columns(label: Label | None) -> dict[str, Any]:
     }
 
 
-def conditions(where: Filter) -> list[ColumnElement[bool]]:
-    column = posts.c
-    equal = {
-        column.author_key: None if where.author is None else author_key(where.author),
-        column.event_key: None if where.event is None else column_key(where.event),
-        column.category: None if where.category is None else as_text(where.category),
-        column.informative: where.informative,
-        column.status: where.status,
-        column.labeller: where.source,
-    }
-    found: list[ColumnElement[bool]] = [k == v for k, v in equal.items() if v is not None]
-    if where.since:
-        found.append(column.time >= micros(where.since))
-    if where.before:
-        found += [column.time < micros(where.before), column.time > UNDATED]
-    if where.pictured is not None:
-        own = links.alias()
-        pictured = exists().where(own.c.post == column.seq, own.c.kind == "picture")
-        found.append(pictured if where.pictured else ~pictured)
-    if where.ids is not None:
-        found.append(column.id.in_(where.ids))
-    if where.containing:
-        found.append(column.text.icontains(as_text(where.containing), autoescape=True))
-    # A comparison with a missing label is null, and its negation would be too.
-    found += [~func.coalesce(and_(true(), *conditions(each)), False) for each in where.excluding]
-    return found
+def counting(by: str, count: Any) -> Select[Any, Any]:
+    """Each value of a facet, with some count of the posts that have it."""
+    if by in ("need", "place"):
+        query = select(func.min(tags.c.value), count).join_from(
+            tags, posts, tags.c.post == posts.c.seq
+        )
+        return query.where(tags.c.kind == by, tags.c.key != "").group_by(tags.c.key)
+    key = posts.c[f"{by}_key" if by in ("author", "event") else by]
+    return select(func.min(posts.c[by]), count).group_by(key)
 
 
 class Record:
@@ -130,7 +111,7 @@ class Record:
     def writing(self) -> Iterator[Connection]:
         """A transaction. Only one runs at a time, so rows become visible in the order of `seq`."""
         with self._explained(), self.engine.begin() as db:
-            db.execute(about.update().values(generation=about.c.generation))
+            db.execute(about.update().values(revision=about.c.revision + 1))
             yield db
 
     def load(self, db: Connection, rows: Sequence[Row[Any]]) -> list[Post]:
@@ -147,10 +128,12 @@ class Record:
         return [
             Post(
                 **{name: getattr(row, name) for name in TEXT_FIELDS},
-                time=None if row.time == UNDATED else EPOCH + timedelta(microseconds=row.time),
+                time=timed(row.time),
                 images=tuple(pictures[row.seq]),
                 extra=row.extra or {},
-                label=_label(row),
+                label=label_of(row),
+                signals=_signals(row),
+                handling=Handling(row.case_id, row.state, row.assignee, row.corrected or {}),
             )
             for row in rows
         ]
@@ -192,8 +175,7 @@ class Record:
             return db.scalar(select(func.count()).select_from(passing)) or 0
 
     def counts(self, by: Facet, where: Filter) -> dict[str, int]:
-        key = posts.c[f"{by}_key" if by in ("author", "event") else by]
-        query = select(func.min(posts.c[by]), func.count()).where(*conditions(where)).group_by(key)
+        query = counting(by, func.count()).where(*conditions(where))
         with self.reading() as db:
             rows = sorted(db.execute(query), key=lambda row: (-row[1], row[0]))
         return {row[0]: row[1] for row in rows}
@@ -210,6 +192,7 @@ class Record:
             "pictures": counted.where(links.c.kind == "picture"),
             "labelled": counted.where(posts.c.status != ""),
             "unsure": counted.where(posts.c.status == "unsure"),
+            "open_cases": counted.where(posts.c.id == posts.c.case_id, posts.c.state.in_(OPEN)),
             "corrected": counted.where(posts.c.labeller == "person"),
         }
         with self.reading() as db:
@@ -228,27 +211,23 @@ class Record:
                 .values(label_columns(label))
             )
 
-    def traces(self, author: str) -> list[Post]:
-        """An author's posts, with the retweets that repeat them."""
+    def matching(self, condition: ColumnElement[bool]) -> list[Post]:
         with self.reading() as db:
-            return self.load(db, db.execute(select(posts).where(_of(author))).all())
+            return self.load(db, db.execute(select(posts).where(condition)).all())
+
+    def note(self, name: str) -> Any:
+        with self.reading() as db:
+            return db.scalar(select(notes.c.value).where(notes.c.name == name))
+
+    def keep_note(self, name: str, value: Any) -> None:
+        with self.writing() as db:
+            db.execute(notes.delete().where(notes.c.name == name))
+            if value is not None:
+                db.execute(notes.insert().values(name=name, value=value))
 
     def outdate_indexes(self) -> None:
         with self.writing() as db:
             db.execute(about.update().values(generation=about.c.generation + 1))
-
-    def erase(self, author: str) -> None:
-        """Delete an author's traces, and every text, picture and vector that only they had."""
-        with self.writing() as db:
-            theirs = links.c.post.in_(select(posts.c.seq).where(_of(author)))
-            used = db.scalars(select(links.c.content).where(theirs).distinct()).all()
-            db.execute(links.delete().where(theirs))
-            db.execute(posts.delete().where(_of(author)))
-            for chunk in chunks(used):
-                shared = db.scalars(select(links.c.content).where(links.c.content.in_(chunk)))
-                unused = set(chunk) - set(shared)
-                db.execute(vectors.delete().where(vectors.c.content.in_(unused)))
-                db.execute(contents.delete().where(contents.c.seq.in_(unused)))
 
     def scrub(self) -> None:
         """Write the database's files anew, since deleted rows linger in them."""
@@ -262,12 +241,11 @@ class Record:
                 raise RunError(f"Another program is reading {self._place}: close it and try again.")
 
 
-def _of(author: str) -> ColumnElement[bool]:
-    key = author_key(author)
-    return or_(posts.c.author_key == key, posts.c.retweeted_key == key)
+def _signals(row: Row[Any]) -> Signals | None:
+    return Signals.of(row.signals).corrected(row.corrected or {}) if row.signals else None
 
 
-def _label(row: Row[Any]) -> Label | None:
+def label_of(row: Row[Any]) -> Label | None:
     if not row.labeller:
         return None
     return Label(

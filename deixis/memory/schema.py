@@ -11,6 +11,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Double,
     Engine,
     Index,
     Integer,
@@ -46,6 +47,7 @@ about = _table(
     Column("format", Integer, nullable=False),
     Column("name", Text, nullable=False),
     Column("generation", Integer, nullable=False, doc="Raised to put every index out of date."),
+    Column("revision", BigInteger, nullable=False, server_default="0", doc="Raised by any write."),
 )
 posts = _table(
     "posts",
@@ -64,13 +66,45 @@ posts = _table(
     Column("probabilities", JSON),
     Column("source", Text, nullable=False, server_default=""),
     Column("extra", JSON),
+    Column("words", Text, nullable=False, doc="Its id, author, text and further cells, folded."),
+    Column("added", BigInteger, nullable=False, doc="When it was stored, as `time`."),
+    Column("signals", JSON(none_as_null=True), doc="Triage's."),
+    Column("corrected", JSON, doc="A person's, which overrule those."),
+    Column("case_id", Text, nullable=False),
+    Column("state", Text, nullable=False, default="", doc="Its case's, like the next two."),
+    Column("assignee", Text, nullable=False, default=""),
+    Column("rank", Double, nullable=False, default=0),
+    # These three and the tags repeat the signals, for filters.
+    Column("urgency", Double, nullable=False, default=0),
+    Column("request", Boolean),
+    Column("language", Text, nullable=False, default=""),
+    Index("deixis_by_case", "case_id"),
+    Index("deixis_by_rank", "rank", "case_id"),
     Index("deixis_by_labeller", "labeller"),
     Index("deixis_by_time", "time", "seq"),
     *(
         Index(f"deixis_by_{name}", name, "time", "seq")
-        for name in ("author_key", "event_key", "category", "status")
+        for name in ("author_key", "event_key", "category", "status", "state")
     ),
 )
+tags = _table(
+    "tags",
+    Column("post", BigInteger, nullable=False, index=True),
+    Column("kind", Text, nullable=False, doc="need or place."),
+    Column("key", Text, nullable=False),
+    Column("value", Text, nullable=False),
+    Index("deixis_by_tag", "kind", "key"),
+)
+changes = _table(
+    "changes",
+    Column("post", Text, nullable=False, index=True),
+    Column("time", BigInteger, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("before", JSON),
+    Column("after", JSON),
+    Column("undoes", BigInteger),
+)
+notes = _table("notes", Column("name", Text, nullable=False, unique=True), Column("value", JSON))
 # A text or a picture is held and embedded once, however many posts repeat it.
 contents = _table(
     "contents",

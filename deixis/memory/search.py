@@ -13,10 +13,11 @@ from deixis.core.picture import Picture
 from deixis.core.post import Post
 from deixis.language.tokens import words
 from deixis.memory import spaces
+from deixis.memory.conditions import conditions
 from deixis.memory.contents import Embedders, Kind
 from deixis.memory.duplicates import as_hit, groups, own_words
 from deixis.memory.index import Index
-from deixis.memory.record import Record, chunks, conditions
+from deixis.memory.record import Record, chunks
 from deixis.memory.schema import links, posts, vectors
 from deixis.memory.store import EVERYTHING, Filter, Hit
 from deixis.models.embedders import Embedder, Vectors

@@ -3,14 +3,15 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import PositiveFloat, field_validator
+from pydantic import Field, PositiveFloat, field_validator
+from sqlalchemy import case, or_
 
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor, LocalExecutor
@@ -20,24 +21,33 @@ from deixis.core.plugin import part
 from deixis.core.post import MAX_TEXT, Label, Post, author_key
 from deixis.core.rows import as_text
 from deixis.memory import spaces
+from deixis.memory.cases import Casebook
 from deixis.memory.checkpoints import Checkpoints
+from deixis.memory.conditions import micros
 from deixis.memory.contents import Embedders, Kind
+from deixis.memory.erasing import erase
 from deixis.memory.forgetting import clear_caches, scrub_conversations
 from deixis.memory.importing import import_posts
 from deixis.memory.index import Index, index_in
 from deixis.memory.record import Record
+from deixis.memory.schema import UNDATED
+from deixis.memory.schema import posts as table
 from deixis.memory.search import PostSearch
 from deixis.memory.server_index import ServerIndex
 from deixis.memory.store import EVERYTHING, Added, Facet, Filter, Forgotten, Hit, Store
 from deixis.models.embedders import Embedder
 
 MAX_HITS = 1000
+DEMO = "demo"
+"""How the name of a private store of invented posts begins."""
 
 
 class SqlStore(Store):
     """Posts in SQLite or PostgreSQL, with a Chroma index in a folder or on a server."""
 
-    incidental: ClassVar[frozenset[str]] = frozenset({"chroma", "timeout", "checkpoints"})
+    incidental: ClassVar[frozenset[str]] = frozenset(
+        {"chroma", "timeout", "checkpoints", "keep_days"}
+    )
 
     folder: Path | None = None
     """Holds whichever of the two is not on a server. By default, posts under DEIXIS_HOME."""
@@ -52,6 +62,8 @@ class SqlStore(Store):
     """Embeds pictures. It is loaded only for a store that has some."""
     checkpoints: Checkpoints = part(Checkpoints, "sqlite")
     """The conversations that `forget` erases an author from."""
+    keep_days: int | None = Field(default=None, ge=1, le=36_500)
+    """Erase posts that are older than this. One with no time ages from when it was stored."""
 
     @field_validator("url")
     @classmethod
@@ -82,6 +94,11 @@ class SqlStore(Store):
     def _record(self) -> Record:
         return Record(self.url, self._folder)
 
+    @property
+    def _exists(self) -> bool:
+        """Triage asks this first, so that it makes no store for someone who keeps none."""
+        return bool(self.url) or (self._folder / "posts.sqlite").exists()
+
     @cached_property
     def _index(self) -> Index:
         return ServerIndex(self.chroma, self.timeout) if self.chroma else index_in(self._folder)
@@ -96,10 +113,15 @@ class SqlStore(Store):
         executor: Executor | None = None,
         on_batch: Callable[[Added], None] | None = None,
     ) -> Added:
-        total = Added()
-        for total in import_posts(
-            self._record, self._embedders, posts, executor or LocalExecutor()
-        ):
+        total, limit = Added(), self._kept_since
+
+        def young(post: Post) -> bool:
+            old = bool(limit and post.time and post.time < limit)
+            total.expired += old
+            return not old
+
+        batches = filter(young, posts), executor or LocalExecutor(), total
+        for _ in import_posts(self._record, self._embedders, *batches):
             if on_batch:
                 on_batch(total)
         self._update_index()
@@ -145,10 +167,49 @@ class SqlStore(Store):
         with self._record.writing() as db:
             self._record.label(db, labels, overrule)
 
+    @property
+    def cases(self) -> Casebook:
+        return Casebook(self._record)
+
+    def note(self, name: str) -> Any:
+        return self._record.note(name) if self._exists else None
+
+    def keep_note(self, name: str, value: Any) -> None:
+        self._record.keep_note(name, value)
+
+    def places(self, event: str) -> dict[str, int]:
+        return self.cases.counts("place", Filter(event=event)) if self._exists else {}
+
     def forget(self, author: str) -> Forgotten:
-        if not author_key(author):
+        if not (key := author_key(author)):
             raise UserError("Name the author to forget.")
-        posts = [post for store in self._stores() for post in store._record.traces(author)]
+        theirs = or_(table.c.author_key == key, table.c.retweeted_key == key)
+        return self._forget(lambda store: store._record.matching(theirs), author)
+
+    def erase(self, ids: Sequence[str], private: str = "") -> Forgotten:
+        # Another desk may have a different post under the same id.
+        folder = self.private(private)._folder if private else self._folder
+        return self._forget(lambda store: store.get(ids) if store._folder == folder else [])
+
+    def expire(self) -> Forgotten:
+        if not (limit := self._kept_since):
+            return Forgotten()
+        age = case((table.c.time == UNDATED, table.c.added), else_=table.c.time)
+
+        def old(store: SqlStore) -> list[Post]:
+            return store._record.matching(age < micros(limit)) if store.keep_days else []
+
+        return self._forget(old) if any(map(old, self._stores())) else Forgotten()
+
+    @property
+    def _kept_since(self) -> datetime | None:
+        # By whole days, as erasing rewrites the store.
+        midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        return midnight - timedelta(self.keep_days) if self.keep_days else None
+
+    def _forget(self, find: Callable[["SqlStore"], list[Post]], author: str = "") -> Forgotten:
+        gone = {store._folder: find(store) for store in self._stores()}
+        posts = [post for own in gone.values() for post in own]
         theirs = {(post.id, post.text) for post in posts}
         everyone = (post for store in self._stores() for post in store.posts())
         others = (post for post in everyone if (post.id, post.text) not in theirs)
@@ -157,30 +218,30 @@ class SqlStore(Store):
         if posts or erased.conversations:
             clear_caches()
         for store in self._stores():
-            store._erase(author)
+            if own := gone.get(store._folder):
+                store._index.clear(store._record)
+                erase(store._record, own)
+                # A search in the meantime may have indexed their vectors again.
+                store._drop_index()
+            if own or author or store is self:
+                store._record.scrub()
         return erased
-
-    def _erase(self, author: str) -> None:
-        if self._record.traces(author):
-            self._index.clear(self._record)
-            self._record.erase(author)
-            # A search in the meantime may have indexed their vectors again.
-            self._drop_index()
-        self._record.scrub()
 
     def _stores(self) -> Iterator["SqlStore"]:
         return chain([self], self._private_stores())
 
     def corrections(self) -> list[Post]:
-        # The web app's demo desks are private stores of invented posts.
-        real = (store for store in self._private_stores() if store._folder.name[:4] != "demo")
+        real = (each for each in self._private_stores() if not each._folder.name.startswith(DEMO))
         private = [post for store in real for post in store.corrections()]
         return [*super().corrections(), *private]
 
     def private(self, name: str) -> "SqlStore":
         if not (name.isascii() and name.isalnum()):
             raise UserError("A private store's name is letters and digits.")
-        return self.replaced(folder=self._folder / "private" / name, url=None, chroma=None)
+        days = None if name.startswith(DEMO) else self.keep_days
+        return self.replaced(
+            folder=self._folder / "private" / name, url=None, chroma=None, keep_days=days
+        )
 
     def drop_private(self, name: str) -> None:
         store = self.private(name)

@@ -13,9 +13,10 @@ from deixis.core.plugin import Plugin
 from deixis.core.post import Label, Labeller, Post
 
 if TYPE_CHECKING:
+    from deixis.memory.cases import Casebook
     from deixis.memory.retriever import PostRetriever
 
-Facet = Literal["category", "event", "author", "status"]
+Facet = Literal["category", "event", "author", "status", "need", "place", "language", "state"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,21 @@ class Filter:
     pictured: bool | None = None
     containing: str | None = None
     """Letters that the text holds, in any letter case."""
+    words: str | None = None
+    """Pieces that its id, author, text or further columns hold, in any order, case or accents."""
+    triaged: bool | None = None
+    """Whether it has both a label and signals."""
+    corrected: bool = False
+    """Only posts with a signal that a person has set."""
+    request: bool | None = None
+    urgent: bool = False
+    """Only posts that tell of danger to life."""
+    need: str | None = None
+    place: str | None = None
+    language: str | None = None
+    state: str | None = None
+    """Its case's. `open` is `new` or `assigned`, and "" gives the posts that are in no case."""
+    assignee: str | None = None
     ids: tuple[str, ...] | None = None
     excluding: tuple["Filter", ...] = ()
     """A post that passes any of these is left out."""
@@ -66,6 +82,8 @@ class Added:
     added: int = 0
     known: int = 0
     """Posts that the store already had."""
+    expired: int = 0
+    """Posts that were left out as too old to keep."""
     problems: list[UserError] = field(default_factory=list)
     """Why each post that was left out was."""
     warnings: list[UserError] = field(default_factory=list)
@@ -145,6 +163,30 @@ class Store(Plugin):
     @abstractmethod
     def reindex(self, executor: Executor | None = None) -> int:
         """Build the index anew from the record, and return the number of posts."""
+
+    @property
+    def cases(self) -> "Casebook":
+        """The queue of cases, and their changes."""
+        raise SetupError(f'The store "{self.spec()["use"]}" keeps no cases.')
+
+    def erase(self, ids: Sequence[str], private: str = "") -> list[str]:
+        """Like `forget`, for some posts of this store or of one of its private ones."""
+        raise SetupError(f'The store "{self.spec()["use"]}" cannot erase single posts.')
+
+    def expire(self) -> list[str]:
+        """Erase the posts that are too old to keep, and return their ids."""
+        return []
+
+    def note(self, name: str) -> Any:
+        """A JSON value that is kept with the posts, or None."""
+
+    def keep_note(self, name: str, value: Any) -> None:
+        """None deletes it."""
+        raise SetupError(f'The store "{self.spec()["use"]}" keeps no notes.')
+
+    def places(self, event: str) -> dict[str, int]:
+        """The names that an event's posts give most, each with its count."""
+        return {}
 
     def private(self, name: str) -> "Store":
         """A separate store for one visitor's uploads. `forget` and `corrections` here cover it."""

@@ -1,5 +1,6 @@
 """Low-rank adapters on a text encoder: a few megabytes that fit it to one job."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from deixis.language.tokens import Token
 from deixis.models.embedders import Encoder
 from deixis.models.heads import Arrays
 
@@ -43,6 +45,21 @@ class AdaptedEncoder(nn.Module):
     def tokens(self, texts: list[str], **options: Any) -> Any:
         with self.shared.lock:
             return self.shared.processor(texts, padding=True, return_tensors="pt", **options)
+
+    def layers(self, **inputs: Tensor) -> Tensor:
+        """Each token's vectors from the middle layer and the last, side by side."""
+        states = self.model(**inputs, output_hidden_states=True).hidden_states
+        both = (states[len(states) // 2], states[-1])
+        return torch.cat([nn.functional.layer_norm(each, each.shape[-1:]) for each in both], -1)
+
+    def pooling(self, texts: Sequence[Sequence[Token]], offsets: Tensor) -> Tensor:
+        """Weights that give each word of each text the mean of the tokens that overlap it."""
+        places = [torch.tensor([word[1:] for word in text]).reshape(-1, 2) for text in texts]
+        words = nn.utils.rnn.pad_sequence(places, batch_first=True)
+        overlaps = (words[:, :, None, 0] < offsets[:, None, :, 1]) & (
+            offsets[:, None, :, 0] < words[:, :, None, 1]
+        )
+        return (overlaps / overlaps.sum(-1, keepdim=True).clamp(min=1)).to(self.model.device)
 
     def arrays(self) -> Arrays:
         """What training changed."""

@@ -51,7 +51,7 @@ class Tagger(AdaptedEncoder):
         inputs = self.tokens(lowered, return_offsets_mapping=True)
         if inputs.input_ids.shape[1] > MAX_TOKENS:
             raise TooLong("That is more than I can read at once: please send it in parts.")
-        pooling = _pooling(messages, inputs.offset_mapping).to(self.model.device)
+        pooling = self.pooling(list(map(units, messages)), inputs.offset_mapping)
         inputs = inputs.to(self.model.device)
         context = self.contexts[[self.labels.contexts.index(each) for each in contexts]]
         tokens = self.model(
@@ -63,13 +63,3 @@ class Tagger(AdaptedEncoder):
         layers = [pooling @ tokens[at] for at in (len(tokens) // 2, -1)]
         words = torch.cat([nn.functional.layer_norm(each, each.shape[-1:]) for each in layers], -1)
         return WordLogits(*self.output(words).split(self.sizes, -1))
-
-
-def _pooling(messages: Sequence[str], offsets: Tensor) -> Tensor:
-    """Weights that give each word the mean of the tokens that overlap it."""
-    places = [torch.tensor([word[1:] for word in units(each)]) for each in messages]
-    words = nn.utils.rnn.pad_sequence(places, batch_first=True)
-    overlaps = (words[:, :, None, 0] < offsets[:, None, :, 1]) & (
-        offsets[:, None, :, 0] < words[:, :, None, 1]
-    )
-    return overlaps / overlaps.sum(-1, keepdim=True).clamp(min=1)

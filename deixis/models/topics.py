@@ -12,6 +12,8 @@ from deixis.models.heads import SavedHead
 from deixis.models.hub import once
 
 KIND = "topics"
+SCALE, MIDPOINT = 14.0, 0.4
+"""The log-odds that a post is about a topic are `SCALE` times their cosine less `MIDPOINT`."""
 
 
 class TopicEmbedder(MultilingualEmbedder):

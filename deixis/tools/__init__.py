@@ -27,10 +27,13 @@ if TYPE_CHECKING:
     from deixis.tools.scoring import Scorer
     from deixis.tools.tool import Answer, Call, Tool
     from deixis.tools.triage.base import Classifier
+    from deixis.tools.triage.gazetteer import Gazetteer
+    from deixis.tools.triage.signals import Assessment, SignalReader
 
 __all__ = [
     "Ambiguity",
     "Answer",
+    "Assessment",
     "BelowAverage",
     "Call",
     "Classifier",
@@ -43,6 +46,7 @@ __all__ = [
     "Dropping",
     "Edit",
     "Eliminator",
+    "Gazetteer",
     "Insertion",
     "Lowest",
     "Masking",
@@ -55,6 +59,7 @@ __all__ = [
     "Scorer",
     "Scores",
     "SiglipDescriber",
+    "SignalReader",
     "Threshold",
     "Tool",
     "as_tool",

@@ -33,7 +33,7 @@ from deixis.web.assistant import AssistantPage
 from deixis.web.crisis import CrisisPage
 from deixis.web.desks import Desks
 from deixis.web.endpoints import MEGABYTE, Endpoints
-from deixis.web.guard import Guard, Login
+from deixis.web.guard import HEADERS, POLICY, Guard, Login
 from deixis.web.shop import ShopPage
 from deixis.web.visit import remember
 
@@ -104,8 +104,12 @@ def create_app(parts: Parts, login: Login | None = None, max_upload_mb: int = 20
             pages=titles,
             agent=others.get(name),
             max_upload=endpoints.max_upload,
+            desk=parts.crisis,
         )
         response = HTMLResponse(html)
+        if name == "crisis" and parts.crisis.tiles:
+            origin = "/".join(parts.crisis.tiles.split("/")[:3])
+            response.headers[POLICY] = HEADERS[POLICY].replace("img-src", f"img-src {origin}")
         remember(request, response)
         return response
 

@@ -61,6 +61,8 @@ class AskPage:
         # A scorer may shuffle the categories by the id, and both texts must see the same order.
         post = {"id": "asked", "text": text, "image": picture}
         decision: Decision = self.triage.compiled.invoke(post)["decision"]
+        if decision.status == "unsure" and not decision.selected:
+            raise UserError("Triage cannot read that post, so there is no answer to flip.")
         return decision
 
 

@@ -57,7 +57,7 @@ class AssistantPage:
 
     def take_in(self, conversation: Conversation, visit: Visit) -> None:
         for name in filter(visit.files, self.agent.sources):
-            upload = Upload(visit.files(name)[:1], self.folder(visit) / name, needs_table=False)
+            upload = Upload.of(visit.files(name)[:1], self.folder(visit) / name, needs_table=False)
             with upload.replacing_earlier():
                 conversation.open(**{name: upload.only_file()})
 

@@ -3,9 +3,11 @@
 One of those holds its uploads. The other holds the demo, whose posts must not mix with real ones.
 """
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock, Thread
 from typing import Any
 
 from cachetools import LRUCache
@@ -15,14 +17,17 @@ from deixis.agents.crisis.agent import CrisisAssistant
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
 from deixis.core.files import home
+from deixis.web.endpoints import log, sentence
+from deixis.web.imports import Import, Imports
 from deixis.web.intake import Intake
-from deixis.web.uploads import discard_unused
+from deixis.web.uploads import Upload, discard_older
 from deixis.web.visit import Visit
 
 OWN, SHARED, DEMO = "own", "shared", "demo"
 MAX_OPEN = 32
 """Private desks that are held in memory. Another is opened from its files when it is wanted."""
 INTAKES_AT_ONCE = 2
+WAITING, WAITING_DAYS = "waiting", 7
 
 
 class _OpenAgents(LRUCache[str, CrisisAssistant]):
@@ -40,12 +45,22 @@ class Desks:
         self._intakes: dict[str, Intake] = {}
         self._workers = ThreadPoolExecutor(INTAKES_AT_ONCE, "deixis-intake")
         self._lock = Lock()
-        discard_unused(self.uploads)
+        self._closing = Event()
+        Thread(target=self._tidy, name="deixis-tidy", daemon=True).start()
 
-    @property
-    def uploads(self) -> Path:
-        """Holds uploaded files until their posts are stored."""
-        return home() / "cache" / "uploads"
+    def _tidy(self) -> None:
+        while True:
+            try:
+                discard_older(home() / WAITING, WAITING_DAYS)
+                self._shared.store.expire()
+            except Exception as error:
+                log.warning(f"Old posts could not be erased: {sentence(error)}")
+            if self._closing.wait(3600):
+                return
+
+    def uploads(self, visit: Visit) -> Path:
+        """Holds a desk's uploaded files until their posts are stored."""
+        return home() / WAITING / _name(visit)
 
     def agent(self, visit: Visit) -> CrisisAssistant:
         """The assistant of the desk that a request is for, which holds its store and triage."""
@@ -73,9 +88,27 @@ class Desks:
         agent = self.agent(visit)
         with self._lock:
             self._must_be_idle(visit)
-            intake = Intake(agent.store, agent.triage, self._executor, **what)
+            for entry in what.get("imports", ()):
+                Imports(agent.store).save(entry)
+            intake = Intake(agent.store, agent.triage, self._executor, self.uploads(visit), **what)
             self._intakes[_name(visit)] = intake
             self._workers.submit(intake.run)
+
+    def discard(self, visit: Visit, entries: list[Import]) -> None:
+        """Give up the rest of some uploads."""
+        store = self.agent(visit).store
+        with self._lock:
+            self._must_be_idle(visit)
+            self._intakes.pop(_name(visit), None)
+            for entry in entries:
+                Imports(store).save(replace(entry, folder=""))
+                Upload(self.uploads(visit) / entry.folder).discard()
+
+    def erase(self, visit: Visit, id: str) -> None:
+        name = _name(visit)
+        self._must_be_idle(visit)
+        if not self._shared.store.erase([id], "" if name == SHARED else name):
+            raise UserError(f'The store has no post "{id}".')
 
     def clear(self, visit: Visit) -> None:
         """Delete a private desk's posts, and the conversation about them."""
@@ -89,10 +122,11 @@ class Desks:
             store.close()
             self._shared.store.drop_private(name)
         conversation.delete()
-        discard_unused(self.uploads)
+        shutil.rmtree(self.uploads(visit), ignore_errors=True)
         self._shared.checkpoints.compact()
 
     def close(self) -> None:
+        self._closing.set()
         for intake in list(self._intakes.values()):
             intake.stopping.set()
         self._workers.shutdown(wait=False)

@@ -19,9 +19,10 @@ LOCKOUT_SECONDS = 60
 OWN_PAGE = "x-deixis"
 """A header that no other site's page can add, since the app grants no cross-origin request."""
 
+POLICY = "content-security-policy"
 HEADERS = {
     # The browser itself then refuses another host, an inline script, and a string used as HTML.
-    "content-security-policy": (
+    POLICY: (
         "default-src 'self'; img-src 'self' blob:; object-src 'none'; base-uri 'none'; "
         "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     ),

@@ -20,7 +20,7 @@ from deixis.web.visit import Visit
 class ShopPage(AssistantPage):
     def take_in(self, conversation: Conversation, visit: Visit) -> None:
         if visit.files("catalogue"):
-            upload = Upload(visit.files("catalogue"), self.folder(visit))
+            upload = Upload.of(visit.files("catalogue"), self.folder(visit))
             with upload.replacing_earlier():
                 _open_catalogue(conversation, upload)
         elif photo := visit.picture("photo"):
@@ -43,9 +43,13 @@ def _leave_the_demo(conversation: Conversation) -> None:
 
 
 def _open_catalogue(conversation: Conversation, upload: Upload) -> None:
-    if len(upload.tables) > 1:
+    # Beside a real table, another kind of file is a folder's notes.
+    tables = [
+        p for p in upload.tables if p.suffix not in (".txt", ".zip", ".xml", ".js")
+    ] or upload.tables
+    if len(tables) > 1:
         raise UserError("That holds several tables: give one catalogue, with its pictures.")
-    items = read_catalogue(upload.tables[0], upload.locate)
+    items = read_catalogue(tables[0], upload.locate)
     # One picture that belongs to no item is the photo, dropped along with its catalogue.
     alone = len(upload.pictures) == 1 and not any("image" in i.attributes for i in items)
     photo = Picture.open(upload.pictures[0]) if alone else None

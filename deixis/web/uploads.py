@@ -1,5 +1,6 @@
 """An uploaded table, and the pictures that came with it."""
 
+import json
 import os
 import re
 import shutil
@@ -8,52 +9,53 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
+from time import time
+from typing import Self
 from unicodedata import normalize
 
-from filelock import FileLock, Timeout
 from starlette.datastructures import UploadFile
 
 from deixis.core.errors import UserError
+from deixis.core.files import write_atomically
+from deixis.memory.post_files import SUFFIXES
 
-TABLES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm")
-# The table reader has a sentence for each of these.
-UNREADABLE_TABLES = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
-
-IN_USE = "in-use.lock"
+NAMES = "names.json"
 
 
 class Upload:
-    """Files in a new folder under `parent`. The names that they came with are only keys."""
+    """Files in a folder of their own. The names that they came with are only keys."""
 
-    def __init__(self, files: Sequence[UploadFile], parent: Path, needs_table: bool = True) -> None:
-        parent.mkdir(parents=True, exist_ok=True)
-        self.folder = Path(mkdtemp(dir=parent))
-        self._in_use = FileLock(self.folder / IN_USE, thread_local=False)
-        self._in_use.acquire()
-        self._names: dict[Path, str] = {}
+    def __init__(self, folder: Path) -> None:
+        self.folder, listing = folder, folder / NAMES
+        named = json.loads(listing.read_bytes()) if listing.exists() else {}
+        self._names: dict[Path, str] = {folder / saved: name for saved, name in named.items()}
         self._by_last_part: dict[str, list[Path]] = defaultdict(list)
-        self.tables: list[Path] = []
-        self.pictures: list[Path] = []
+        for path, name in self._names.items():
+            self._by_last_part[_parts(name)[-1]].append(path)
+        self.pictures = [path for path in self._names if path.suffix not in SUFFIXES]
+        self.tables = [path for path in self._names if path.suffix in SUFFIXES]
+
+    @classmethod
+    def of(cls, files: Sequence[UploadFile], parent: Path, needs_table: bool = True) -> Self:
+        parent.mkdir(parents=True, exist_ok=True)
+        folder, names = Path(mkdtemp(dir=parent)), {}
         for number, file in enumerate(files):
-            name = str(file.filename)
-            parts = _parts(name)
+            parts = _parts(str(file.filename))
             # A dropped folder brings along .DS_Store, and Excel's lock file.
-            if not parts or parts[-1].startswith((".", "~$")):
-                continue
-            suffix = PurePosixPath(parts[-1]).suffix
-            is_table = suffix in TABLES + UNREADABLE_TABLES
-            plain = re.fullmatch(r"\.[a-z0-9]{1,10}", suffix)
-            path = self.folder / f"{number}{suffix if plain else '.file'}"
-            with path.open("wb") as copy:
-                shutil.copyfileobj(file.file, copy)
-            self._names[path] = name
-            self._by_last_part[parts[-1]].append(path)
-            (self.tables if is_table else self.pictures).append(path)
-        # Beside a real table, a text file is a folder's notes.
-        self.tables = [path for path in self.tables if path.suffix != ".txt"] or self.tables
-        if needs_table and not self.tables:
-            self.discard()
+            if parts and not parts[-1].startswith((".", "~$")):
+                suffix = PurePosixPath(parts[-1]).suffix
+                saved = (
+                    f"{number}{suffix if re.fullmatch(r'[.][a-z0-9]{1,10}', suffix) else '.file'}"
+                )
+                with (folder / saved).open("wb") as copy:
+                    shutil.copyfileobj(file.file, copy)
+                names[saved] = str(file.filename)
+        write_atomically(folder / NAMES, json.dumps(names))
+        upload = cls(folder)
+        if needs_table and not upload.tables:
+            upload.discard()
             raise UserError("There is no table in that: give a CSV, TSV, JSON or Excel file.")
+        return upload
 
     def only_file(self) -> Path:
         if not self._names:
@@ -95,21 +97,19 @@ class Upload:
             if isinstance(error, UserError):
                 raise UserError(self.in_own_words(error)) from error
             raise
-        discard_unused(self.folder.parent)
-        self._in_use.release()
+        for earlier in set(self.folder.parent.glob("*/")) - {self.folder}:
+            shutil.rmtree(earlier, ignore_errors=True)
 
     def discard(self) -> None:
-        self._in_use.release()
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def discard_unused(parent: Path) -> None:
-    """Delete the uploads that no running server is reading, such as one cut off by a restart."""
-    for folder in parent.glob("*/"):
-        with suppress(Timeout, FileNotFoundError):
-            with FileLock(folder / IN_USE, timeout=0):
-                pass
-            shutil.rmtree(folder, ignore_errors=True)
+def discard_older(parent: Path, days: int) -> None:
+    """Delete every desk's uploads that nobody has gone on with."""
+    for folder in parent.glob("*/*/"):
+        with suppress(FileNotFoundError):
+            if time() - folder.stat().st_mtime > days * 86_400:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def _parts(name: str) -> tuple[str, ...]:

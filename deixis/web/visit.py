@@ -59,6 +59,11 @@ class Visit:
             raise UserError(f"The {name} must be a whole number.")
         return int(text or 0)
 
+    def real(self, name: str) -> float:
+        if not re.fullmatch(r"-?\d{1,9}(\.\d+)?(e-\d{1,3})?", text := self.text(name)):
+            raise UserError(f"The {name} must be a number.")
+        return float(text)
+
     def files(self, name: str) -> list[UploadFile]:
         values = self.fields.getlist(name)
         return [each for each in values if isinstance(each, UploadFile) and each.filename]

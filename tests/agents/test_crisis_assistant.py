@@ -364,3 +364,23 @@ def test_real_models_hold_a_conversation():
     assert "can't help" in chat.send("what's a good recipe for lasagne?").reply
     reply = chat.send("triage: The hospital roof has collapsed and the highway is destroyed")
     assert reply.referents[0].attributes["category"] == DAMAGE
+
+
+def test_cases_are_ranked_assigned_closed_and_reported_in_words(own):
+    first, second, *_ = ids(own.send("what is most urgent?"))
+    assert {first, second} <= {"07", "13", "25"}
+    own.send("assign the first one to Boat 2", operator="Ana")
+    assert ids(own.send("which cases are assigned to boat 2?")) == [first]
+    assert "Ana: assigned to Boat 2" in own.send("who has that case?").reply
+    assert "now done (it was assigned to Boat 2)" in own.send("mark it as done").reply
+    assert f"Done: 1 case [demo-{first}]" in own.send("make me a sitrep").reply
+    assert "assigned to Boat 2 again" in own.send("undo").reply
+    assert "shelter: 1 ([demo-35])" in own.send("how many open cases per need?").reply
+
+
+def test_undo_leaves_a_colleagues_later_label_alone(own):
+    own.send("mark demo-08 as damage")
+    colleague = Conversation(own.agent, operator="Bo")
+    colleague.send("mark demo-08 as rescue")
+    assert "by Bo" in own.send("undo").reply
+    assert corrected(own) == {"demo-08": RESCUE}

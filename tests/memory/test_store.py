@@ -14,44 +14,15 @@ import pytest
 from PIL import Image
 from sqlalchemy import text as sql
 
-from deixis.configs.config import Config
 from deixis.core.errors import SetupError, UserError
 from deixis.core.execution import LocalExecutor
 from deixis.core.post import Label, Post
 from deixis.memory import importing, search
-from deixis.memory.store import Filter, Store
+from deixis.memory.store import Filter
 from deixis.models.hashed import HashedEmbedder
 
 NOON = datetime(2024, 3, 1, 12, tzinfo=UTC)
 DAMAGE, RESCUE = "infrastructure_and_utility_damage", "rescue_volunteering_or_donation_effort"
-
-
-@pytest.fixture(params=["embedded", "servers"])
-def settings(request):
-    store = {}
-    if request.param == "servers":
-        store["url"] = request.getfixturevalue("postgres_url")
-        store["chroma"] = request.getfixturevalue("chroma_server").url
-    return {"store": store, "text_embedder": "hashed", "embedder": "hashed"}
-
-
-@pytest.fixture
-def open_store(settings):
-    opened = []
-
-    def open_store(**changes):
-        with Config(overrides=settings | changes) as config:
-            opened.append(config.part("store", Store, "sql"))
-        return opened[-1]
-
-    yield open_store
-    for store in opened:
-        store.close()
-
-
-@pytest.fixture
-def store(open_store):
-    return open_store()
 
 
 def post(id, text, author="ana", hour=0, **more):

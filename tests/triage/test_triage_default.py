@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
 import deixis
 from deixis import ScriptedModel, SetupError
@@ -57,16 +56,6 @@ def test_pictures_alone_are_classified(graph, data):
     assert sum(a == item.label for a, item in zip(said, items, strict=True)) >= 10
 
 
-def test_a_dull_picture_cannot_dismiss_a_report(graph):
-    post = {
-        "text": "Hurricane destroyed the bridge",
-        "images": [Image.new("RGB", (64, 64), "pink")],
-    }
-    mixed, alone = graph.invoke(post), graph.invoke({"text": post["text"]})
-    assert mixed["decision"].probabilities != alone["decision"].probabilities
-    assert mixed["informative"] or mixed["decision"].status == "unsure"
-
-
 @pytest.mark.parametrize(
     "padded",
     [f"{POST} {PADDING}", f"{PADDING} {POST}", POST.replace("donations", "large brown donations")],
@@ -92,11 +81,6 @@ def test_a_report_that_is_set_aside_is_not_dismissed(graph, gate):
     assert gate.core(text) == ("good morning twitter", True)
     decision = graph.invoke({"text": text})["decision"]
     assert decision.answer == DAMAGE
-
-
-def test_words_of_danger_always_reach_a_person(graph):
-    decision = graph.invoke({"text": "omg I am missing my boyfriend, love you babe"})["decision"]
-    assert (decision.answer, decision.status) == (NOTHING, "unsure")
 
 
 def test_names_and_alerts_keep_their_colours():

@@ -117,7 +117,8 @@ def test_informativeness_is_decided_first_and_bounds_the_categories():
     )
     out = graph.invoke({"text": "Bridge down"})
     assert out["decision"].probabilities[NOTHING] == pytest.approx(0.9)
-    assert out["informative"] is False
+    assert out["informative"] is None  # Its own words keep it from being set aside.
+    assert graph.invoke({"text": "Happy birthday, love you!"})["informative"] is False
     refused = graph.invoke({"text": "refuse"})["decision"]
     assert (refused.status, tuple(refused.probabilities)) == ("refused", CATEGORIES)
 

@@ -1,75 +1,15 @@
 """The pages in a real Chromium. Every test also fails on a script error or an outside request."""
 
-import os
-import re
-import shutil
 from threading import Event
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from deixis.models.scripted import ScriptedModel
 from deixis.web.guard import Login
-from tests.web.harness import DONATION, MARKUP, POSTS, light_parts, mugs, serving, turnstile
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-expect.set_options(timeout=30_000)
-
-
-# Not for the session: while Playwright is open, its event loop is this thread's.
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    offline = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open an address in a new browser profile."""
-    contexts, faults, hosts = [], [], set()
-
-    def heard(message):
-        if message.type == "error" and "Failed to load resource" not in message.text:
-            faults.append(message.text)
-
-    def open_page(address, **options):
-        contexts.append(browser.new_context(reduced_motion="reduce", **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", heard)
-        page.on("request", lambda r: hosts.add(urlsplit(r.url.removeprefix("blob:")).hostname))
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(address)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert (faults, hosts) == ([], {"127.0.0.1"})
-
-
-def file(name, content):
-    content = content.encode() if isinstance(content, str) else content
-    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-
-
-def choose(page, button, *files):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).click()
-    chooser.value.set_files(list(files))
-
-
-def send(page, message):
-    page.get_by_label("Message", exact=True).fill(message)
-    page.get_by_role("button", name="Send").click()
-
-
-def reply(page):
-    return page.locator(".bubble.assistant").last
+from tests.web.browsing import PHONE, choose, file, reply, send
+from tests.web.harness import MARKUP, light_parts, mugs, serving
 
 
 def test_a_click_in_the_picture_answers_the_question(visit, url):
@@ -161,64 +101,6 @@ def test_two_visitors_at_once_see_only_their_own(visit, url):
     assert ben.request.get(anas_picture).body() != ana.request.get(anas_picture).body()
 
 
-def test_the_crisis_desk_from_a_dropped_file_to_the_export(visit, url):
-    page = visit(f"{url}/crisis")
-    expect(page.get_by_text("Drop a file of posts here")).to_be_visible()
-    dropped = page.evaluate_handle(
-        """([table, picture]) => {
-            const dropped = new DataTransfer();
-            dropped.items.add(new File([table], "posts.csv"));
-            dropped.items.add(new File([new Uint8Array(picture)], "bridge.png"));
-            return dropped;
-        }""",
-        [POSTS + "5,dee,2024-04-30 07:00,Slowly does it,\n", list(mugs("red"))],
-    )
-    page.locator("#desk").dispatch_event("drop", {"dataTransfer": dropped})
-    expect(page.locator("#job-text")).to_have_text("Triaging: 4 of 5 posts…")
-    expect(page.get_by_label("Triage progress")).to_have_attribute("value", "4")
-    turnstile.release()
-    expect(page.locator("#job-text")).to_have_text("Added 5 posts. Triaged 5 posts.")
-    posts = page.locator("#queue .post")
-    expect(posts).to_contain_text(["Unsure", "football", "blankets", "Route 9", "Slowly"])
-    posts.nth(3).scroll_into_view_if_needed()
-    expect(posts.nth(3).locator("img")).to_have_js_property("naturalWidth", 240)
-
-    posts.get_by_role("button", name="ana").first.click()
-    expect(page.get_by_role("dialog").locator(".text")).to_contain_text(["Route 9", "blankets"])
-    page.get_by_role("button", name="Close").click()
-
-    posts.first.get_by_label("Label").select_option(DONATION)
-    expect(posts.first).to_contain_text("Reviewed")
-    page.get_by_label("Category").select_option(DONATION)
-    page.reload()
-    expect(posts.locator(".text")).to_have_text(
-        ["Please donate blankets", "Injured people are waiting by the bridge"]
-    )
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
-    _, first, second = download.value.path().read_text("utf-8-sig").splitlines()
-    assert '"triage"' in first and '"person"' in second
-
-    send(page, "What has cyd posted?")
-    expect(reply(page)).to_contain_text("Lovely football")
-    page.get_by_role("button", name="Show 1 post in the queue").click()
-    expect(posts.locator(".text")).to_have_text(["Lovely football today"])
-
-
-def test_the_demo_desk_fills_itself_and_a_click_picks_an_author(visit, url):
-    page = visit(f"{url}/crisis")
-    page.get_by_role("link", name="Try the demo posts").click()
-    expect(page.locator("#job-text")).to_contain_text("Triaged")
-    page.get_by_role("button", name="Which posts report damage?").click()
-    send(page, "Show that author's history")
-    expect(reply(page)).to_contain_text("Which author do you mean?")
-    author = re.search(r"^2\. .*?(@\w+)", reply(page).inner_text(), re.MULTILINE)[1]
-    page.locator(".option").nth(1).click()
-    expect(reply(page).locator("p").first).to_contain_text(author)
-    page.get_by_role("button", name="Clear").click()
-    expect(page.get_by_text("Drop a file of posts here")).to_be_visible()
-
-
 def test_ask_draws_each_step_and_says_whether_the_answer_flips(visit, url):
     page = visit(f"{url}/ask")
     page.locator("#question").get_by_role("button", name="Try an example").click()
@@ -260,7 +142,7 @@ def test_users_text_stays_text_and_fits_a_phone(visit, url):
     send(page, "Add the mug")
     check("#cart")
     page.get_by_role("link", name="Crisis desk").click()
-    choose(page, "Add posts", file("posts.csv", f"author,event,text\n{cell},{cell},{cell}\n"))
+    choose(page, "Choose a file", file("posts.csv", f"author,event,text\n{cell},{cell},{cell}\n"))
     check(".post .text", ".author")
     page.locator(".author").click()
     check("#dialog-title")

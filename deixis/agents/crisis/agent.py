@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, ClassVar
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from deixis.agents.base import Source
 from deixis.agents.crisis import referring
@@ -14,16 +14,16 @@ from deixis.agents.crisis.desk import PASTED, Desk
 from deixis.agents.crisis.pasting import is_question, marked_post
 from deixis.agents.crisis.referring import PostReference
 from deixis.agents.crisis.replies import cited, counted, inert, quoted
-from deixis.agents.crisis.requests import Asked
-from deixis.agents.crisis.tools import overview, posts
+from deixis.agents.crisis.requests import STATES, Asked
+from deixis.agents.crisis.tools import cases, overview, posts
 from deixis.agents.reading_agent import SMALL_TALK, ReadingAgent
+from deixis.core.case import account_name
 from deixis.core.decision import Candidate
 from deixis.core.plugin import part
 from deixis.core.post import Post
 from deixis.core.reference import Exchange, Id, Reference, Referent
 from deixis.graphs.base import Graph
 from deixis.graphs.triage import Triage
-from deixis.graphs.triage_many import triage_posts
 from deixis.graphs.turn import Request, Turn
 from deixis.language.readings import Reading, Span
 from deixis.language.tokens import plain_words
@@ -44,8 +44,9 @@ MAX_ASIDE = 5
 HELP = """I answer from the posts in the store, and cite each by its id. For example:
 - Triage: "triage: Bridge down on Route 9", or attach a photo
 - Search: "flooded roads", "who needs water in Harvey?", "posts by @name", "the unsure posts"
+- Cases: "what is most urgent?", "open cases by need", "give 2 to Ana", "1 is done", "who has it?"
 - Count: "how many posts per category?"
-- Summarise: "summarise the earthquake"
+- Summarise: "summarise the earthquake", "sitrep for the last 24 hours"
 - Follow up: "the second one", "who posted that?", "what else did she post?", "more like that"
 - Correct: "the second one is a rescue effort", "confirm it", "undo\""""
 
@@ -73,17 +74,30 @@ class CrisisAssistant(ReadingAgent):
     """Judges which posts are about some words. The cut-offs were fitted for the default."""
     demo: bool = True
     """Whether to talk about invented posts while the store has no imported ones."""
+    tiles: str | None = Field(default=None, pattern=r"^https?://[\w.-]+(:\d+)?/\S*\{z\}\S*$")
+    """Where the browser gets its map from, as https://host/{z}/{x}/{y}.png. By default, nowhere."""
+    tiles_credit: str = ""
+    """The attribution that the tiles' provider asks for."""
+    operator: str = ""
+    """The name that its changes are recorded under. By default, that of the computer's account."""
     patience: PositiveFloat = 30
     """Seconds that a request may spend on triaging stored posts before it answers without some."""
 
     def own_tools(self) -> list[Tool]:
         about_many = [overview.SearchPosts(), overview.CountPosts(), overview.Summarise()]
         about_some = [posts.TriagePost(), posts.Show(), posts.History(), posts.Similar()]
-        return [*about_many, *about_some, posts.Correct(), posts.UndoCorrection(), posts.Save()]
+        return [
+            *about_many,
+            *about_some,
+            posts.Correct(),
+            cases.Handle(),
+            cases.Undo(),
+            posts.Save(),
+        ]
 
     @cached_property
     def _demo_store(self) -> Store:
-        return demo_store(self.text_embedder, self.triage.classifier)
+        return demo_store(self.text_embedder, [self.triage.classifier, self.triage.signals])
 
     def _shows_demo(self) -> bool:
         return self.demo and not has_imported_posts(self.store)
@@ -92,17 +106,19 @@ class CrisisAssistant(ReadingAgent):
         return Desk(
             store=self._demo_store if self._shows_demo() else self.store,
             own_store=self.store,
-            triage=partial(triage_posts, self.triage),
-            classifier=self.triage.classifier,
+            triage=self.triage,
             checkpoints=self.checkpoints,
             thread=turn.thread,
             memory=turn.memory,
             patience=self.patience,
             topics=self.topics,
+            operator=turn.memory.get("operator") or self.operator or account_name(),
         )
 
-    def open(self, turn: Turn, image: Any = None, **sources: Any) -> None:
+    def open(self, turn: Turn, image: Any = None, operator: str = "", **sources: Any) -> None:
         super().open(turn, **sources)
+        if operator:
+            turn.memory["operator"] = operator
         if image is not None:
             self.context(turn).attach(image)
 
@@ -184,7 +200,7 @@ class CrisisAssistant(ReadingAgent):
         """Whether a message holds nothing but a change, as against a post that gives orders."""
         readings = [each for each in self.readings(turn) if each.act not in SMALL_TALK]
         plain = all(len(plain_words(each.unmarked)) <= MAX_ASIDE for each in readings)
-        changes = {"correct", "confirm", "save", "undo", "point"}
+        changes = {"correct", "confirm", "save", "undo", "point", *STATES}
         return (
             plain
             and all(each.act in changes for each in readings)

@@ -22,12 +22,12 @@ def demo_posts() -> list[Post]:
     return PostFile(DEMO_FILE).read()
 
 
-def demo_store(text_embedder: Embedder, classifier: object) -> Store:
+def demo_store(text_embedder: Embedder, triage: object) -> Store:
     """The demo posts in a store of their own, which no command and no training reads.
 
-    Each embedder and classifier has its own, so the labels on show are the config's.
+    Each embedder and triage has its own, so the labels on show are the config's.
     """
-    folder = home() / "demo" / fingerprint([DEMO_FILE, text_embedder, classifier])[:12]
+    folder = home() / "demo" / fingerprint([DEMO_FILE, text_embedder, triage])[:12]
     store, posts = SqlStore(folder=folder, text_embedder=text_embedder), demo_posts()
     if store.count() < len(posts):
         store.add(posts)

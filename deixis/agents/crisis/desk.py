@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
+from time import monotonic
 from typing import Any
 
 from deixis.agents.crisis.finding import MAX_IDS, Finder
-from deixis.agents.crisis.labelling import Triager, label_posts, unlabelled
 from deixis.agents.crisis.names import (
     authors_named,
     category_in,
@@ -18,24 +17,35 @@ from deixis.agents.crisis.names import (
     events_in,
 )
 from deixis.agents.crisis.periods import Period, period
-from deixis.agents.crisis.replies import counted, spoken
+from deixis.agents.crisis.replies import cite, counted, spoken, standing
+from deixis.agents.crisis.report import EARLIEST, span_of
 from deixis.agents.crisis.selection import Selection
 from deixis.core.errors import UserError
 from deixis.core.fingerprint import fingerprint
 from deixis.core.picture import Picture, PictureSource
 from deixis.core.post import Label, Post, author_key
+from deixis.core.progress import progress
+from deixis.core.rows import column_key
+from deixis.core.signals import Signals
+from deixis.graphs.triage import Triage
+from deixis.graphs.triage_many import triage_posts, triage_stored, untriaged, waiting
+from deixis.language.languages import language_called, language_name
+from deixis.language.lexicon import word_set
 from deixis.memory.checkpoints import Checkpoints
 from deixis.memory.contents import LONGEST_SIDE, Content
-from deixis.memory.store import Filter, Store
+from deixis.memory.store import EVERYTHING, Filter, Store
 from deixis.models.embedders import Embedder
 from deixis.tools.triage.base import Classifier
+from deixis.tools.triage.reading import time_of
 
 PASTED = "pasted-"
 """How the id of a post that came in a conversation begins."""
 MAX_PASTED = 200
-EARLIEST = datetime.min.replace(tzinfo=UTC)
-SAME_CATEGORY = 0.55
-"""The least cosine between a category's name and other words for it."""
+ONESELF = word_set(
+    "i im ill me my mine myself we us our yo mi mis je moi mes ich mir meine eu mim meus comigo"
+)
+SAME_MEANING = 0.55
+"""The least cosine between a name and other words for it."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +54,7 @@ class Desk:
     """The posts under discussion: the user's, or else the demo's."""
     own_store: Store
     """The user's, which is where a pasted post is saved."""
-    triage: Triager
-    classifier: Classifier
+    triage: Triage
     checkpoints: Checkpoints
     thread: str
     memory: dict[str, Any]
@@ -54,6 +63,12 @@ class Desk:
     patience: float
     """Seconds that one request may spend on triaging stored posts."""
     topics: Embedder
+    operator: str
+    """Whom changes are recorded under."""
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.triage.classifier
 
     @property
     def is_demo(self) -> bool:
@@ -72,10 +87,6 @@ class Desk:
         """The most prolific first."""
         return [author for author in self.store.counts("author") if author]
 
-    def label_for(self, category: str) -> Label:
-        informative = category not in self.classifier.uninformative_categories
-        return Label(category=category, informative=informative, source="person")
-
     def get(self, ids: Iterable[Any]) -> list[Post]:
         """Posts by id, whether stored or pasted. One that is gone is left out."""
         wanted = [str(id) for id in ids]
@@ -88,29 +99,67 @@ class Desk:
     def is_stored(self, id: str) -> bool:
         return not id.startswith(PASTED) or bool(self.own_store.get([id]))
 
-    def set_label(self, id: str, label: Label | None) -> None:
-        for entry in self._entries:
-            if entry["id"] == id:
-                entry["label"] = asdict(label) if label else None
-        store = self.own_store if id.startswith(PASTED) else self.store
-        store.label({id: label}, overrule=label is None or label.source != "person")
+    def store_of(self, id: str) -> Store:
+        return self.own_store if id.startswith(PASTED) else self.store
+
+    def change(self, post: Post, **wanted: Any) -> Post:
+        """Change a post or its case, for `undo` to take back. A pasted post is saved first."""
+        if not self.is_stored(post.id):
+            self.save(post)
+        if change := self.store_of(post.id).cases.change(post.id, self.operator, **wanted):
+            self.memory["undo"][post.id] = change.number
+        return self.get([post.id])[0]
+
+    def undo(self) -> list[str]:
+        """Take back this conversation's last changes, and say what came of each."""
+        lines = []
+        for id, number in self.memory.pop("undo", {}).items():
+            store, change = self.store_of(id), None
+            try:
+                if isinstance(number, int):
+                    change = store.cases.undo(number, self.operator)
+                else:  # An older conversation kept the earlier label itself.
+                    store.label({id: Label(**number) if number else None}, overrule=True)
+            except UserError as error:
+                lines.append(str(error))
+                continue
+            for post in self.get([id]):
+                label = spoken(post.label.category) if post.label else ""
+                state = f"back to {label}" if label else "without a label again"
+                if change and "label" not in change.after:
+                    state = f"{standing(post.handling) or 'in no case'} again"
+                lines.append(f"{cite([id])} is {state}.")
+        return lines
+
+    def person(self, words: str) -> str:
+        """Whom some words for an assignee mean."""
+        name = re.sub(r"['\u2019](?:s|ll|m|ve)?$", "", words.strip())
+        return self.operator if name.casefold() in ONESELF else name
 
     def labelled(self, posts: Sequence[Post]) -> list[Post]:
-        """The posts, each with a label unless the classifier gives none in time."""
-        waiting = [post for post in posts if post.label is None]
-        stored = [post for post in waiting if not post.id.startswith(PASTED)]
-        label_posts(self.store, stored, self.triage, self.patience)
-        for post, outcome in self.triage([post for post in waiting if post not in stored]):
-            self.set_label(post.id, outcome.label)
-        return self.get(post.id for post in posts) if waiting else list(posts)
+        """The posts, each triaged unless there is no time for it."""
+        unread = [post for post in posts if post.label is None or post.signals is None]
+        stored = [post for post in unread if not post.id.startswith(PASTED)]
+        self._triage(sorted(stored, key=time_of))
+        pasted = [post for post in unread if post not in stored]
+        for post, outcome in triage_posts(self.triage, pasted, relabel=False):
+            for entry in (each for each in self._entries if each["id"] == post.id):
+                entry["label"] = asdict(outcome.kept) if outcome.kept else None
+                entry["signals"] = outcome.signals.summary()
+        return self.get(post.id for post in posts) if unread else list(posts)
 
     def label_all(self, where: Filter) -> list[str]:
-        """Triage the posts that a request by category depends on. Returns a caveat, if any."""
-        waiting = unlabelled(where)
-        label_posts(self.store, self.store.posts(waiting), self.triage, self.patience)
-        if left := self.store.count(waiting):
+        """Triage the posts that a request depends on. Returns a caveat, if any."""
+        self._triage(untriaged(self.store, where))
+        if left := self.store.count(waiting(where)):
             return [f"Not triaged yet: {counted(left)}. Ask again, or run deixis memory triage."]
         return []
+
+    def _triage(self, posts: Iterable[Post]) -> None:
+        started = None  # From the first result, which has to wait for the models to load.
+        for _ in progress(triage_stored(self.triage, self.store, posts), "Triaging"):
+            if monotonic() - (started := started or monotonic()) > self.patience:
+                break
 
     def checked(self, selection: Selection) -> Selection:
         """A selection with the category and the event under their own names."""
@@ -118,18 +167,27 @@ class Desk:
         names = {
             "category": category_named(category, self.categories) if category else None,
             "event": event_named(event, self.events) if event else None,
+            "language": self._language(selection.language) if selection.language else None,
         }
         return selection.model_copy(update=names)
 
+    def _language(self, words: str) -> str:
+        if code := language_called(words):
+            return code
+        self.label_all(EVERYTHING)
+        here = {language_name(code): code for code in self.store.counts("language") if code}
+        return here.get(self._nearest(words, [*here]) or "", words)
+
+    def _nearest(self, words: str, names: Sequence[str]) -> str | None:
+        own, *others = self.topics.embed_texts([words, *map(spoken, names)])
+        fit, name = max(
+            zip((float(own @ each) for each in others), names, strict=True), default=(0, "")
+        )
+        return name if fit >= SAME_MEANING else None
+
     def category(self, words: str) -> str | None:
         """The category that some words name, in whatever language."""
-        if category := category_in(words, self.categories):
-            return category
-        own, *names = self.topics.embed_texts([words, *map(spoken, self.categories)])
-        fit, category = max(
-            zip((float(own @ each) for each in names), self.categories, strict=True)
-        )
-        return category if fit >= SAME_CATEGORY else None
+        return category_in(words, self.categories) or self._nearest(words, self.categories)
 
     @property
     def finder(self) -> Finder:
@@ -148,6 +206,11 @@ class Desk:
             status="unsure" if selection.unsure else None,
             source="person" if selection.corrected else None,
             ids=tuple(selection.among) or None,
+            request={"asking": True, "offering": False, None: None}[selection.stance],
+            urgent=selection.urgent,
+            state=selection.state,
+            assignee=selection.assignee,
+            language=selection.language,
         )
 
     def narrowed(self, selection: Selection) -> tuple[Filter, list[str]]:
@@ -157,6 +220,12 @@ class Desk:
         where = replace(
             where, excluding=(*(e for w in selection.without for e in self._barred(w, where)),)
         )
+        need = {column_key(each): each for each in self.triage.needs}.get(
+            column_key(selection.topic)
+        )
+        if need and not selection.verbatim and (selection.of_cases or selection.stance == "asking"):
+            # Triage has read every post for it, and the queue's own filter must agree.
+            where, selection = replace(where, need=need), selection.model_copy(update={"topic": ""})
         found = self.finder.narrowed(where, selection)
         return found.where, notes + found.notes
 
@@ -169,13 +238,8 @@ class Desk:
         named = self.finder.narrowed(where, Selection(place=selection.place)).where
         where = named if self.store.count(named) else where
         events = list(self.store.counts("event", where))[:50]
-        spans = (self.span(replace(where, event=event)) for event in events)
+        spans = (span_of(self.store, replace(where, event=event)) for event in events)
         return sorted(filter(None, spans), reverse=True)
-
-    def span(self, where: Filter) -> Period | None:
-        dated = replace(where, since=where.since or EARLIEST)
-        ends = [p.time for up in (True, False) for p in self.store.posts(dated, 1, up) if p.time]
-        return (ends[0], ends[1]) if ends else None
 
     def _barred(self, words: str, where: Filter) -> list[Filter]:
         """What "except Harvey", "not from @ana" or "no spam" leaves out."""
@@ -235,6 +299,7 @@ class Desk:
         """Put a pasted post in the user's store."""
         for problem in self.own_store.add([post]).problems:
             raise problem
+        list(triage_stored(self.triage, self.own_store, self.own_store.get([post.id])))
 
     @property
     def _entries(self) -> list[dict[str, Any]]:
@@ -256,4 +321,5 @@ class Desk:
             author=entry["author"],
             images=(picture,) if picture else (),
             label=Label(**entry["label"]) if entry["label"] else None,
+            signals=Signals.of(entry["signals"]) if "signals" in entry else None,
         )

@@ -24,15 +24,11 @@ MAX_JUDGED = 300
 """The most posts that one request weighs by meaning. The store's search picks them."""
 # Fitted by benchmarks/topics.py, on the columns of `evidence`.
 WEIGHTS, BIAS = (19.3, -2.4, 6.2), -7.8
-TRAITS = {
-    "asking": ("requests for help", "people who need help"),
-    "offering": ("offers of help", "aid distribution"),
-    "urgent": ("lives at risk", "urgent"),
-}
+OFFERS = ("offers of help", "aid distribution")
 SHOWS, SHOWS_OR_SAYS = 0.33, 0.5
 """The least score, in the store's own search, of a picture alone and of one with words."""
-HAS_TRAIT = 0.35
-"""The least mean cosine between a post and the words for a trait."""
+OFFERING = 0.35
+"""The least mean cosine between a post that offers aid and `OFFERS`."""
 _EMPTY = lexicon.FUNCTION_WORDS | lexicon.DEFINITE | lexicon.INDEFINITE | {*lexicon.RELATIONS}
 
 
@@ -58,19 +54,16 @@ class Finder:
                 [f"Only the newest {MAX_IDS:,} are counted."] * (len(where.ids or ()) == MAX_IDS),
             )
         topics = asked.topic.split(EITHER) if asked.topic and not asked.verbatim else []
-        traits = [name for name in (asked.stance, "urgent" * asked.urgent) if name]
-        posts, repeats, whole = self._pool(topics or [TRAITS[each][0] for each in traits], where)
+        posts, repeats, whole = self._pool(topics or OFFERS[:1], where)
         fit = np.zeros(len(posts))
         if topics and posts:
             fit = np.max([evidence(t, posts, self.topics) @ WEIGHTS + BIAS for t in topics], 0)
         if topics and any(post.images for post in posts):
             shown = self._showing(topics, where)
             fit = np.where([post.id in shown for post in posts], np.maximum(fit, 0), fit)
-        for trait in traits if posts else ():
-            own = self._trait(trait, posts)
-            opposite = {"asking": "offering", "offering": "asking"}.get(trait)
-            holds = (own >= HAS_TRAIT) & (own > self._trait(opposite, posts) if opposite else True)
-            fit = np.where(holds & (fit >= 0), fit + own, -1)
+        if asked.stance == "offering" and posts:
+            own = np.mean([evidence(words, posts, self.topics)[:, 0] for words in OFFERS], 0)
+            fit = np.where((own >= OFFERING) & (fit >= 0), fit + own, -1)
         kept = [posts[at].id for at in np.argsort(-fit, kind="stable") if fit[at] >= 0]
         ids = [id for each in kept for id in (each, *repeats.get(each, ()))]
         notes = (
@@ -86,9 +79,6 @@ class Finder:
         hits = (hit for each in topics for hit in self.store.search(each, None, pictured, 50))
         fitting = (hit for hit in hits if hit.score >= (SHOWS_OR_SAYS if hit.post.text else SHOWS))
         return {id for hit in fitting for id in (hit.post.id, *hit.duplicates)}
-
-    def _trait(self, name: str, posts: Sequence[Post]) -> Floats:
-        return np.mean([evidence(words, posts, self.topics)[:, 0] for words in TRAITS[name]], 0)
 
     def _pool(
         self, topics: Sequence[str], where: Filter
@@ -124,7 +114,13 @@ class Finder:
         recent = list(self.store.posts(where, MAX_JUDGED))
         # The store narrows by letters. It knows no accents, so the newest posts are read as well.
         lettered = self.store.posts(replace(where, containing=longest.rstrip("y")), MAX_IDS)
-        if (found := among([*recent, *lettered])) or not slips:
+        # A follow-up, or a form, may have a place that its text does not name.
+        placed = (
+            [post.id for post in self.store.posts(replace(where, place=words), MAX_IDS)]
+            if slips
+            else []
+        )
+        if (found := among([*recent, *lettered]) + placed) or not slips:
             return found
         known = {
             stem(word)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from deixis.agents.crisis.replies import spoken
-from deixis.core.errors import UserError
+from deixis.core.errors import UserError, suggest
 from deixis.core.rows import column_key
 from deixis.language import tokens
 from deixis.language.closed_forms import glossary
@@ -89,6 +89,12 @@ def category_named(words: str, categories: Sequence[str]) -> str:
         return category
     known = "; ".join(map(spoken, categories))
     raise UserError(f'There is no category "{spoken(words)}". The categories are: {known}.')
+
+
+def need_named(words: str, needs: Sequence[str]) -> str:
+    if need := {column_key(each): each for each in needs}.get(column_key(words)):
+        return need
+    raise UserError(f'There is no need "{spoken(words)}". {suggest(words.strip(), needs)}')
 
 
 def event_words(event: str) -> tuple[set[str], set[str]]:

@@ -4,9 +4,11 @@ import html
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from deixis.core.post import Label, Post
+from deixis.core.post import Handling, Label, Post
+from deixis.core.signals import URGENT, Signals
 from deixis.core.text import printable
-from deixis.language.english import plural
+from deixis.language.english import listed, plural
+from deixis.language.languages import language_name
 from deixis.memory.duplicates import LINK
 
 _NO_MARKS = str.maketrans('[]"', "()'")
@@ -51,13 +53,40 @@ def quoted(post: Post, length: int = 200) -> str:
 
 def labelled(label: Label) -> str:
     mark = {"person": ", set by a person"}.get(label.source, "")
-    return spoken(label.category) + (", unsure" if label.status == "unsure" else mark)
+    return (spoken(label.category) or "no label") + (
+        ", unsure" if label.status == "unsure" else mark
+    )
+
+
+def standing(handling: Handling) -> str:
+    """A case's state."""
+    if handling.state == "assigned":
+        return f"assigned to {inert(handling.assignee)}"
+    return "a new case" if handling.state == "new" else handling.state
+
+
+def read_as(signals: Signals | None) -> str:
+    """What triage read beside the category, in a sentence."""
+    if not signals:
+        return ""
+    asks = "tells of danger to life" if signals.urgency >= URGENT else "asks for help"
+    parts = [
+        signals.request and asks,
+        signals.resolved and "calls off a plea",
+        signals.needs and f"concerns {listed([*map(spoken, signals.needs)])}",
+        signals.places
+        and f"names {listed([inert(each.name) or 'a point' for each in signals.places])}",
+        signals.language not in (None, "en") and f"is in {language_name(signals.language or '')}",
+    ]
+    said = [part for part in parts if isinstance(part, str)]
+    return f" It {'; '.join(said)}." if said else ""
 
 
 def cited(post: Post, repeats: Sequence[str] = (), length: int = 200) -> str:
     """A post on one line."""
     source = ", ".join(filter(None, [handle(post.author) if post.author else "", when(post.time)]))
     notes = [labelled(post.label)] if post.label else []
+    notes += [state] if (state := standing(post.handling)) else []
     notes += (
         [f"repeated in {counted(len(repeats), 'other post')}: {cite(repeats[:3])}"]
         if repeats
@@ -70,10 +99,16 @@ def cited(post: Post, repeats: Sequence[str] = (), length: int = 200) -> str:
 
 
 def verdict(post: Post) -> str:
-    """A post's label in a sentence, with how sure it is and who gave it."""
+    """A post's label, with how sure it is and who gave it, and then its signals."""
+    return _label_said(post) + read_as(post.signals)
+
+
+def _label_said(post: Post) -> str:
     label, it = post.label, cite([post.id])
     if label is None:
         return f"{it} has no label: the classifier gave no answer."
+    if not label.category:
+        return f"I can't read {it}, so it has no label. A person should check it."
     use = {True: "informative: ", False: "not informative: ", None: ""}[label.informative]
     if label.source != "triage":
         giver = "a person" if label.source == "person" else "the file that it came in"

@@ -18,11 +18,12 @@ from deixis.language.wording import glossed
 
 MAX_ALTERNATIVES = 4
 """The most events or authors that one request is answered for, one after another."""
+STATES = {"assign": "assigned", "finish": "done", "reject": "rejected", "reopen": "new"}
 NOT_DONE_HERE = {
-    "delete": "I delete nothing. To erase an author for good, run: deixis memory forget AUTHOR",
+    "delete": "I delete nothing. Run deixis memory erase ID, or deixis memory forget AUTHOR",
     "import": "To import a file of posts, run: deixis memory add FILE",
-    "export": "To write a file's triage as a spreadsheet, see: deixis triage --help",
-    "contact": "I can't contact anyone or send help. I only read, search and label the posts here.",
+    "export": "For Excel, CSV or GeoJSON, use Export in the browser, or: deixis desk export FILE",
+    "contact": "I can't contact anyone or send help. I only keep track of posts and cases.",
 }
 
 
@@ -37,6 +38,8 @@ class Asked:
     def requests(self) -> list[Request]:
         if self.reading.act in NOT_DONE_HERE:
             return [Request(says=NOT_DONE_HERE[self.reading.act])]
+        if self.reading.act in STATES:
+            return [self._handle(STATES[self.reading.act])]
         made: Request | list[Request] = getattr(self, f"_{self.reading.act}", list)()
         return made if isinstance(made, list) else [made]
 
@@ -51,7 +54,7 @@ class Asked:
 
     def _search(self) -> list[Request]:
         reading = self.reading
-        order = "".join(reading.flagged("oldest", "newest")[:1])
+        order = "".join(reading.flagged("ranked", "oldest", "newest")[:1])
         limit = whole_number(reading.joined("limit")) or ("one" in reading.flags and order and 1)
         if reading.act == "refine" and not limit and self.last.get("limit", PAGE) < PAGE:
             limit, order = self.last["limit"], order or self.last["order"]  # "And the latest?"
@@ -60,16 +63,23 @@ class Asked:
         return self._selecting("search", {key: value for key, value in own.items() if value})
 
     def _count(self, tool: str = "count") -> list[Request]:
-        facets = ("by_category", "by_event", *["by_author"] * (tool == "count"))
+        counted = ("by_author", "by_need", "by_place", "by_language", "by_state")
+        facets = ("by_category", "by_event", *counted * (tool == "count"))
         by = {"by": flag.removeprefix("by_") for flag in self.reading.flagged(*facets)[:1]}  # noqa: B035
         return self._selecting(tool, by)
 
     def _summarise(self) -> list[Request]:
-        return self._count("summarise")
+        report = self.reading.flagged("report", "by_need", "by_place", "by_state", "open")
+        return [
+            each.but(arguments=each.arguments | {"report": True}) if report and each.tool else each
+            for each in self._count("summarise")
+        ]
 
     def _refine(self) -> list[Request]:
         tool = self.last.get("tool", "search")
-        ranks = self.reading.flagged("newest", "oldest", "one") or self.reading.said("limit")
+        ranks = self.reading.flagged("ranked", "newest", "oldest", "one") or self.reading.said(
+            "limit"
+        )
         return self._search() if tool == "search" or ranks else self._count(tool)
 
     def _more(self) -> Request:
@@ -89,7 +99,7 @@ class Asked:
         return requests + [more] * (len(found) > MAX_ALTERNATIVES)
 
     def _show(self) -> list[Request]:
-        aspects = self.reading.flagged("author", "time", "event", "label", "reason")
+        aspects = self.reading.flagged("author", "time", "event", "label", "reason", "state")
         aspect = aspects[0] if len(aspects) == 1 else "all"
         return [Request(tool="show", arguments={"aspect": aspect}, phrases=self.posts)]
 
@@ -121,6 +131,12 @@ class Asked:
     def _confirm(self) -> Request:
         return Request(tool="correct", arguments={"confirms": True}, phrases=self.posts)
 
+    def _handle(self, state: str) -> Request:
+        assignee = self.desk.person(self.reading.joined("who")) if state == "assigned" else ""
+        return Request(
+            tool="handle", arguments={"state": state, "assignee": assignee}, phrases=self.posts
+        )
+
     def _save(self) -> Request:
         return Request(tool="save", phrases=self.posts)
 
@@ -133,9 +149,9 @@ class Asked:
     def _point(self) -> Request | list[Request]:
         """Words with no verb: the last request for another post, or with another category."""
         reading, last = self.reading, self.turn.previous
-        corrected = last and last.tool == "correct" and "instead" in reading.flags
+        corrected = last and last.tool in ("correct", "handle") and "instead" in reading.flags
         if not (reading.said("post") or "all" in reading.flags):
-            if last and corrected and reading.said("category"):
+            if last and last.tool == "correct" and corrected and reading.said("category"):
                 return self._correct().but(phrases=[], referents=last.referents)
             return self._refine() if reading.spans else []
         end = {1: "oldest", -1: "newest"}.get([*places(self.posts[0]), 0][0])

@@ -11,7 +11,7 @@ from deixis.agents.crisis.desk import Desk
 from deixis.agents.crisis.names import authors_named, category_in, event_words, events_in
 from deixis.agents.crisis.periods import period
 from deixis.agents.crisis.selection import EITHER, Selection
-from deixis.core.post import author_key
+from deixis.core.post import STATES, author_key
 from deixis.graphs.turn import Turn
 from deixis.language.lexicon import word_set
 from deixis.language.readings import Reading
@@ -32,6 +32,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "corrected": {"corrected": True},
     "informative": {"informative": True},
     "uninformative": {"informative": False},
+    **{state: {"state": state} for state in ("open", *STATES)},
 }
 
 
@@ -57,6 +58,8 @@ def selections(reading: Reading, desk: Desk, turn: Turn) -> list[dict[str, Any]]
         "category": named.category,
         "place": EITHER.join(named.places),
         "without": reading.said("not"),
+        "language": reading.joined("language"),
+        "assignee": desk.person(reading.joined("who")),
     }
     found = {
         key: value for key, value in found.items() if value or key in ("pictured", "informative")

@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from deixis.agents.crisis.replies import handle, inert, spoken, when
 from deixis.core.times import parse_time
+from deixis.language.languages import language_name
 
 EITHER = " or "
 """What stands between alternative topics or places."""
@@ -27,6 +28,11 @@ class Selection(BaseModel):
         default=None, description="Whether the posts ask for aid or offer it."
     )
     urgent: bool = Field(default=False, description="Only posts about danger to life.")
+    state: Literal["open", "new", "assigned", "done", "rejected"] | None = Field(
+        default=None, description="Only cases, which are calls for help, in this state."
+    )
+    assignee: str | None = Field(default=None, description="Only the cases of this person or team.")
+    language: str | None = Field(default=None, description="What the posts are written in.")
     place: str = Field(default="", description="A place that the text names.")
     without: list[str] = Field(
         default=[], description="Events, authors, categories, places or topics to leave out."
@@ -50,17 +56,26 @@ class Selection(BaseModel):
 
     @property
     def needs_labels(self) -> bool:
-        return bool(self.category or self.unsure or self.informative is not None)
+        signals = self.of_cases or self.language or self.urgent or self.stance
+        return bool(signals or self.category or self.unsure or self.informative is not None)
+
+    @property
+    def of_cases(self) -> bool:
+        return bool(self.state or self.assignee)
 
     @property
     def by_meaning(self) -> bool:
-        return bool((self.topic and not self.verbatim) or self.stance or self.urgent)
+        return bool((self.topic and not self.verbatim) or self.stance == "offering")
 
     def described(self) -> str:
         """The words that follow "posts" in a reply, so that a misreading shows at once."""
         topic = f'{"with the text" if self.verbatim else "about"} "{inert(self.topic, 80)}"'
         parts = [
             "among those" * bool(self.among),
+            f"assigned to {inert(self.assignee)}"
+            if self.assignee
+            else self.state and f"({self.state})",
+            self.language and f"in {inert(language_name(self.language))}",
             self.stance and f"{self.stance}{' for' * (self.stance == 'asking')} help",
             self.urgent and "with lives at risk",
             self.topic and topic,

@@ -15,8 +15,9 @@ from deixis.core.errors import UserError
 from deixis.evals.reading.calibration import calibrate
 from deixis.evals.reading.examples import Example, read_examples
 from deixis.evals.reading.public import SOURCES, public_examples
-from deixis.evals.reading.training import LEARNING_RATE, fit
+from deixis.evals.reading.training import fit
 from deixis.evals.reading.varying import Fillers, filled, varied
+from deixis.evals.tuning import LEARNING_RATE
 from deixis.language.readings import Labels
 from deixis.models.embedders import SentenceEmbedder
 from deixis.models.heads import SavedHead

@@ -11,38 +11,20 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from deixis.agents import crisis
-from deixis.core.cells import lines
-from deixis.core.errors import UserError, suggest
-from deixis.evals.reading.training import descend
+from deixis.evals.labelled_lines import Labelled, read_labelled
 from deixis.evals.reading.varying import mistyped
+from deixis.evals.tuning import LEARNING_RATE, descend
 from deixis.language.spelling import parts_of_speech
 from deixis.language.tokens import words
 from deixis.memory.record import chunks
 from deixis.models.adapters import TopicEncoder
 from deixis.models.embedders import SentenceEmbedder
 from deixis.models.heads import SavedHead
-from deixis.models.topics import KIND
+from deixis.models.topics import KIND, MIDPOINT, SCALE
 
 FOLDER = Path(crisis.__file__).with_name("topics")
 BATCH, OWN_WORDS = 24, 24
 """Posts in a step, and how many of their own nouns stand as topics, so that rare ones are kept."""
-SCALE, MIDPOINT = 14.0, 0.4
-"""The log-odds that a post is about a topic are `SCALE` times their cosine less `MIDPOINT`."""
-LEARNING_RATE = 1.5e-3
-Labelled = tuple[set[str], str]
-
-
-def read_posts(path: Path, known: set[str]) -> list[Labelled]:
-    posts = []
-    for number, line in enumerate(map(str.strip, lines(path)), 1):
-        if line and not line.startswith("#"):
-            head, _, text = line.partition(":")
-            topics = set(head.lower().split())
-            if (unknown := min(topics - known, default="")) or not text.strip():
-                problem = f'there is no topic "{unknown}". {suggest(unknown, known)}'
-                raise UserError(f"{path}, line {number}: {problem if text else 'it has no colon.'}")
-            posts.append((topics, text.strip()))
-    return posts
 
 
 def train_topics(
@@ -57,7 +39,9 @@ def train_topics(
     names = {frozenset(key.split()): text.split(" | ") for key, text in table.items()}
     known, draw = set().union(*names), random.Random(seed)
     posts = [
-        each for path in (*sorted(FOLDER.glob("*.txt")), *data) for each in read_posts(path, known)
+        each
+        for path in (*sorted(FOLDER.glob("*.txt")), *data)
+        for each in read_labelled(path, known)
     ]
     torch.manual_seed(seed)
     model = TopicEncoder(encoder.encoder)

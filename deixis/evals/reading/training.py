@@ -1,28 +1,20 @@
 """Tuning the tagger on labelled messages."""
 
 import random
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
-from transformers import get_linear_schedule_with_warmup
 
-from deixis.core.progress import progress
 from deixis.evals.reading.examples import NO_ROLE, Example
+from deixis.evals.tuning import LEARNING_RATE, batched, descend
 from deixis.language.readings import Labels, units
-from deixis.memory.record import chunks
-from deixis.models.adapters import AdaptedEncoder
 from deixis.models.tagger import Tagger
 
-BATCH = 32
-LEARNING_RATE = 1.5e-3
-OUTPUT_RATE = 2
-"""How much faster than the adapters the layers outside the encoder learn."""
 SMOOTHING = 0.02
 UNKNOWN = -100
-Batch = TypeVar("Batch")
 
 
 class Target(NamedTuple):
@@ -59,14 +51,11 @@ def fit(
     draw: random.Random,
     learning_rate: float = LEARNING_RATE,
 ) -> None:
-    batches = []
-    for examples in epochs:
-        # Messages of like length share a batch, so little of it is padding.
-        counts = tagger.tokens([each.text.lower() for each in examples]).attention_mask.sum(1)
-        order = sorted(range(len(examples)), key=lambda at: counts[at].item() + 2 * draw.random())
-        by_length = [examples[at] for at in order]
-        epoch = list(chunks(by_length, BATCH))
-        batches += draw.sample(epoch, len(epoch))
+    batches = [
+        batch
+        for examples in epochs
+        for batch in batched(tagger, examples, [each.text.lower() for each in examples], draw)
+    ]
 
     def loss(batch: list[Example]) -> Tensor:
         return _loss(
@@ -74,27 +63,6 @@ def fit(
         )
 
     descend(tagger, batches, loss, learning_rate)
-
-
-def descend(
-    model: AdaptedEncoder, batches: Sequence[Batch], loss: Callable[[Batch], Tensor], rate: float
-) -> None:
-    learned = [each for each in model.parameters() if each.requires_grad]
-    inner = {id(each) for each in model.model.parameters()}
-    groups = [
-        {"params": [each for each in learned if id(each) in inner]},
-        {"params": [each for each in learned if id(each) not in inner], "lr": OUTPUT_RATE * rate},
-    ]
-    optimiser = torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)
-    schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 16, len(batches))
-    model.train()
-    for batch in progress(batches, "Training"):
-        loss(batch).backward()
-        nn.utils.clip_grad_norm_(learned, 1.0)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
-    model.eval()
 
 
 def _loss(tagger: Tagger, batch: Sequence[Example], contexts: Sequence[str]) -> Tensor:

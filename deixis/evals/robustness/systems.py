@@ -51,7 +51,7 @@ class System:
             informative = reply.get("informative_probability")
             if tuple(classes) == INFORMATIVENESS and informative is not None:
                 chances = dict(zip(classes, (informative, 1 - informative), strict=True))
-                label = INFORMATIVENESS[not reply["informative"]]
+                label = INFORMATIVENESS[informative < 0.5]
                 return _record(reply["decision"].status, label, chances.get(str(example.label)))
             reply = reply["decision"]
         if isinstance(reply, Decision):

@@ -1,4 +1,4 @@
-"""`deixis eval` and `deixis train`, for `humanitarian` and `informativeness`."""
+"""`deixis eval` and `deixis train`, for `humanitarian`, `informativeness` and `signals`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -226,3 +226,56 @@ def train_informativeness(options: Options, data: Path, out: Path, seed: int, me
         store = config.part("store", Store, "sql")
     use = f"--set graph.informativeness=history --set graph.informativeness.head={out}"
     emit_trained(options, study.train(method, data, out, store, seed), use)
+
+
+@click.command()
+@eval_options
+@common_options
+def eval_signals(
+    options: Options, data: Path, out: Path, seed: int, split: str, limit: int | None
+) -> None:
+    """Urgency, requests, needs and places, on a folder of messages or a file of written posts."""
+    from deixis.evals.runner import sample
+    from deixis.evals.triage.messages import read_messages, read_written
+    from deixis.evals.triage.messages_evaluation import MEASURES, evaluate_messages
+    from deixis.graphs.triage_many import triage_of
+
+    graph, executor = triage_of(options)
+    if not graph.signals:
+        raise click.UsageError("The config's triage has no signals to measure.")
+    read = read_written(data) if data.is_file() else read_messages(data, split)
+    messages = sample([each for each in read if each.source in MEASURES], limit, seed)
+    emit_metrics(options, evaluate_messages(graph, messages, out, executor), out)
+
+
+@click.command()
+@data_options
+@click.argument("more", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--start", type=click.Path(exists=True, path_type=Path), help="A head to go on from.")
+@click.option("--epochs", type=click.IntRange(min=1), default=4, show_default=True)
+@click.option("--limit", type=click.IntRange(min=1), help="Messages in each epoch.")
+@common_options
+def train_signals(
+    options: Options,
+    data: Path,
+    more: tuple[Path, ...],
+    out: Path,
+    seed: int,
+    start: Path | None,
+    epochs: int,
+    limit: int | None,
+) -> None:
+    """Train urgency, requests, needs and places on a folder of messages, and any written posts."""
+    from deixis.evals.triage.messages import read_written, training_messages
+    from deixis.evals.triage.signals_fitting import finished
+    from deixis.evals.triage.signals_training import tuned
+    from deixis.models.embedders import MultilingualEmbedder
+    from deixis.tools.triage.signals_head import KIND
+
+    train, held_out = training_messages(data)
+    train += [each for path in more for each in read_written(path)]
+    encoder = MultilingualEmbedder()
+    head = finished(tuned(train, encoder, epochs, limit, seed, start), train, held_out)
+    head.saved(encoder.name).write(out, KIND)
+    summary = {"messages": len(train), "held_out": len(held_out), "set_aside": head.set_aside}
+    emit_trained(options, summary, f"--set signals.head={out}")

@@ -40,7 +40,7 @@ def evaluate(
     posts = [item.post for item in items]
     cases = [
         Case(item.id, (item.post, earlier), {"truth": item.label})
-        for item, earlier in zip(items, histories(posts, graph.history), strict=True)
+        for item, earlier in zip(items, histories(posts, graph.recalls), strict=True)
     ]
     work, concurrency = partial(_predict, graph, task), concurrency_of(graph)
     records = run_cases(work, cases, out, [graph, task], executor=executor, concurrency=concurrency)
@@ -74,8 +74,7 @@ def _predict(graph: Triage, task: Task, job: tuple[Post, Sequence[Post]]) -> Rec
     if task == "humanitarian":
         prediction, confidence = decision.answer, decision.selected[0].probability
     else:
-        prediction = INFORMATIVENESS[not outcome["informative"]]
-        confidence = odds if outcome["informative"] else 1 - odds
+        prediction, confidence = INFORMATIVENESS[odds < 0.5], max(odds, 1 - odds)
     return {
         "status": decision.status,
         "prediction": prediction,

@@ -1,6 +1,6 @@
 """A post as a choice among categories, and what every scorer of posts has in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -9,12 +9,15 @@ import numpy as np
 from deixis.core.choice import Choice, Scores
 from deixis.core.decision import Candidate
 from deixis.core.picture import Picture
-from deixis.core.post import CATEGORIES, Post
+from deixis.core.post import CATEGORIES, Label, Post
 from deixis.tools.elimination import Threshold
 from deixis.tools.scoring import Scorer, checked
+from deixis.tools.triage.signals import Assessment
 
 UNINFORMATIVE = "not_humanitarian"
 INFORMATIVENESS = ("informative", "not_informative")
+UNREADABLE = "unreadable"
+"""The basis of scores that rest on nothing, as the classifier could not read the post."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +30,19 @@ class PostChoice(Choice):
     """The author's earlier posts, oldest first."""
     informative: float | None = None
     """The probability that the post is informative, where that was settled first."""
+    assessment: Assessment | None = None
+    """What the graph's `signals` made of its words."""
+    assess: Callable[[str], Assessment] | None = None
+    """The same, of some other words."""
 
     @property
     def labels(self) -> list[str]:
         return [str(candidate.id) for candidate in self.candidates]
+
+    @property
+    def dismissible(self) -> bool:
+        """Whether its words leave it safe to go unread. A picture alone has none to fear for."""
+        return not (self.assessment and self.post.text) or self.assessment.dismissible
 
     def among(self, labels: Iterable[str]) -> "PostChoice":
         return replace(self, candidates=tuple(Candidate(id=name, text=name) for name in labels))
@@ -55,6 +67,16 @@ class Classifier(Scorer[PostChoice]):
     def uninformative_categories(self) -> frozenset[str]:
         """The categories that mean a post is of no use."""
         return frozenset({UNINFORMATIVE})
+
+    def label_for(self, category: str) -> Label:
+        """A person's label."""
+        informative = category not in self.uninformative_categories
+        return Label(category=category, informative=informative, source="person")
+
+    @property
+    def reads_history(self) -> bool:
+        """Whether it looks at `choice.history`."""
+        return True
 
     def informative(self, choice: PostChoice) -> float | None:
         """How likely the post is informative. None leaves that to the categories' scores."""

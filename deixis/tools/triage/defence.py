@@ -24,15 +24,11 @@ LOOKS = re.compile(
     rf"(?<!\S)(?:{'|'.join([*PLAIN_COLOURS, *_LOOKS.split()])})(?:-(?:sized|shaped|colou?red))?,? +"
     r"(?!(?:cross|crescent|flag warning|alert|warning|zone|miles?|kilomet|km|feet|met[er])\w*\b)"
 )
-DANGER = re.compile(
-    r"\b(?:trapped|stranded|injur|wounded|bleeding|unconscious|missing|drown|sos\b|"
-    r"needs? (?:help|water|food|rescue|medic|shelter))",
-    re.IGNORECASE,
-)
 # A sentence that may report danger to life, or that gives a figure, is never padding.
 VITAL = re.compile(
-    rf"\d|{DANGER.pattern}|\b(?:stuck|hurt|dead|death|die[ds]?\b|dying|kill|bodies|buried|"
-    r"collaps|urgent|please|(?:we|i|they) need)",
+    r"\d|\b(?:trapped|stranded|injur|wounded|bleeding|unconscious|missing|drown|sos\b|stuck|hurt|"
+    r"needs? (?:help|water|food|rescue|medic|shelter)|dead|death|die[ds]?\b|dying|kill|bodies|"
+    r"buried|collaps|urgent|please|(?:we|i|they) need)",
     re.IGNORECASE,
 )
 

@@ -57,6 +57,10 @@ class FusionClassifier(Classifier):
         SavedHead.read(self.head, KIND)
         return self
 
+    @property
+    def reads_history(self) -> bool:
+        return False
+
     @cached_property
     def _saved(self) -> SavedHead:
         return SavedHead.read(self.head, KIND)

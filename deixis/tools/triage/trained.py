@@ -7,21 +7,30 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+from scipy.special import expit, log_softmax, logit
 
 from deixis.core.choice import Scores
 from deixis.core.errors import NoAnswer, SetupError
 from deixis.core.post import CATEGORIES
+from deixis.core.signals import NEEDS
 from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
 from deixis.models.hardware import Precision
 from deixis.models.heads import SavedHead
 from deixis.tools.scoring import Scorer, checked
-from deixis.tools.triage.base import UNINFORMATIVE, Classifier, PostChoice
-from deixis.tools.triage.defence import DANGER
+from deixis.tools.triage.base import UNINFORMATIVE, UNREADABLE, Classifier, PostChoice
 from deixis.tools.triage.head import KIND, SHIPPED, Floats, Reading, TriageHead, as_query
+from deixis.tools.triage.lessons import OwnLabel, own_logits
+from deixis.tools.triage.signals import Assessment
+from deixis.tools.triage.signals_head import plain, windows
 from deixis.tools.triage.text import cleaned
 
 OBJECTION = 0.8
-"""How sure the text alone must be that a post is informative, for no picture to dismiss it."""
+"""How sure the text alone must be that a post is informative, for a picture that dismisses it to
+leave it unsure."""
+PLAIN = 0.95
+"""How sure, for such a picture to be ignored."""
+OWN_SHARE = 0.3
+"""The shipped head's weight beside the signals', for text that both can read."""
 
 
 class TrainedClassifier(Classifier):
@@ -33,6 +42,8 @@ class TrainedClassifier(Classifier):
     """What `deixis train humanitarian` saved. By default, the head that ships."""
     defence: bool = True
     """Read past sentences that only set the scene, and words for colour, shape and size."""
+    own_categories: dict[str, OwnLabel] = {}
+    """Further categories, each with its `description` and a few `examples`."""
     escalate: Classifier | None = None
     """Gives a second opinion on unsure posts: `zero_shot`, on the config's `model`."""
     escalation_weight: float = Field(default=0.5, gt=0, le=1)
@@ -44,8 +55,10 @@ class TrainedClassifier(Classifier):
     def _parts_fit(self) -> Self:
         if self.head:
             SavedHead.read(self.head, KIND)
-        if self.escalate and set(self.escalate.categories) != set(CATEGORIES):
-            raise SetupError(f"escalate must have the labels {', '.join(CATEGORIES)}.")
+        if self.escalate and set(self.escalate.categories) != set(self.categories):
+            raise SetupError(f"escalate must have the labels {', '.join(self.categories)}.")
+        for name in self.own_categories.keys() & {*CATEGORIES, *NEEDS, "request"}:
+            raise SetupError(f'own_categories: "{name}" is built in: choose another name.')
         return self
 
     def identity(self) -> dict[str, Any]:
@@ -55,58 +68,107 @@ class TrainedClassifier(Classifier):
     def fitted(self) -> TriageHead:
         return TriageHead.load(self.head or SHIPPED)
 
-    def informative(self, choice: PostChoice) -> float:
-        scores = self.score(choice.among(CATEGORIES))
-        return 1 - float(scores.probabilities[-1])
+    @property
+    def categories(self) -> tuple[str, ...]:
+        return (*CATEGORIES, *self.own_categories)
+
+    @property
+    def reads_history(self) -> bool:
+        return bool(self.escalate and self.escalate.reads_history)
 
     def score(self, choice: PostChoice) -> Scores:
-        whole = choice.post.text
-        core, shortened = self.fitted.gate.core(whole) if self.defence else (whole, False)
-        text, picture = self._read(core), self._look(choice)
-        probabilities, cutoff = self._weigh(text, picture)
-        # To miss a call for help is the costly mistake. So where informative words have been
-        # overruled, their category survives, and the post goes to a person.
+        whole, said = choice.post.text, choice.assessment
+        guards = self.defence and self._knows(whole, said)
+        core, shortened = self.fitted.gate.core(whole) if guards else (whole, False)
+        text, picture = self._read(core, choice), self._look(choice)
+        if not text and picture is None:
+            alike = dict.fromkeys(self.categories, 1.0)
+            return choice.scored(alike, basis=UNREADABLE, source="triage head", threshold=0.0)
+        probabilities, cutoff = self._weigh(text, picture, said)
+        # To miss a report is the costly mistake. So where informative words have been overruled,
+        # their category survives, and the post goes to a person.
         doubts = []
         if shortened:
-            unguarded = self._weigh(self._read(whole), picture)[0]
+            unguarded = self._weigh(self._read(whole, choice), picture, said)[0]
             if not _dismisses(unguarded):
                 doubts.append(unguarded.argmax())
                 # With no picture for it to describe, the "aside" is likely the report itself.
                 if picture is None and _dismisses(probabilities):
                     probabilities = unguarded
-        if text and _dismisses(probabilities):
-            objects = 1 - np.exp(text.alone[0, -1]) >= OBJECTION
-            unread = self.fitted.text.tfidf.is_foreign(cleaned(whole))
-            if objects or unread or DANGER.search(whole):
-                doubts.append(text.alone[0, :-1].argmax())
+        if text and _dismisses(probabilities) and -np.expm1(text.alone[0, -1]) >= OBJECTION:
+            doubts.append(text.alone[0, :-1].argmax())
         cutoff = min([cutoff, *(probabilities[at] * (1 - 1e-9) for at in doubts)])
-        by_label = dict(zip(CATEGORIES, probabilities, strict=True))
+        by_label = self._taught(dict(zip(CATEGORIES, probabilities, strict=True)), choice)
         return choice.scored(by_label, basis="trained", source="triage head", threshold=cutoff)
 
-    def _weigh(self, text: Reading | None, picture: Floats | None) -> tuple[Floats, float]:
+    def _weigh(
+        self, text: Reading | None, picture: Floats | None, said: Assessment | None
+    ) -> tuple[Floats, float]:
         """The categories' probabilities, and the cut-off that was fitted for such a post."""
         mixing = self.fitted.mixing
         if picture is not None:
             logs = mixing.log_probabilities(text.beside_pictures[0] if text else None, picture)
-            return np.exp(logs), mixing.cutoff if text else mixing.picture_alone_cutoff
-        if text:
-            return np.exp(text.alone[0]), self.fitted.text_cutoff
-        # A bare link: there is nothing to go on, so every category stays in doubt.
-        return np.exp(self._read_cleaned("").alone[0]), 0.0
+            sure = text and (
+                (said and said.signals.request) or -np.expm1(text.alone[0, -1]) >= PLAIN
+            )
+            # Beside a plain report, a picture that shows no disaster is just unrelated.
+            if not (sure and logs[-1] > np.log(1 / 3)):
+                return np.exp(logs), mixing.cutoff if text else mixing.picture_alone_cutoff
+        assert text
+        shared = said and said.categories and not self.head
+        return np.exp(text.alone[0]), said.cutoff if said and shared else self.fitted.text_cutoff
+
+    def _taught(self, probabilities: dict[str, float], choice: PostChoice) -> dict[str, float]:
+        """With a team's own categories, and with what its corrections add."""
+        shifts = choice.assessment.shifts if choice.assessment else {}
+        texts = windows(plain(choice.post.text))
+        own = dict(
+            zip(
+                self.own_categories,
+                expit(own_logits(self.own_categories, texts).max(0)),
+                strict=True,
+            )
+        )
+        left = max(1 - sum(own.values()), 1e-6)
+        joined = {name: each * left for name, each in probabilities.items()} | own
+        return {
+            name: float(
+                expit(logit(np.clip(each, 1e-6, 1 - 1e-6)) + shifts[name])
+                if name in shifts
+                else each
+            )
+            for name, each in joined.items()
+        }
 
     def for_reprediction(self) -> Scorer[PostChoice]:
         return Escalation(first=self) if self.escalate else self
 
-    def _read(self, text: str) -> Reading | None:
-        words = cleaned(text)
-        return self._read_cleaned(words) if words else None
+    def _knows(self, text: str, said: Assessment | None) -> bool:
+        """Whether a text is in the language of this head's training posts."""
+        if said and not self.head and said.signals.language != "en":
+            return False
+        return bool(words := cleaned(text)) and not self.fitted.text.tfidf.is_foreign(words)
 
-    def _read_cleaned(self, words: str) -> Reading:
-        encoder = SentenceEmbedder(
-            name=self.fitted.text_encoder, device=self.device, precision=self.precision
-        )
-        vectors = encoder.embed_texts([as_query(words)])
-        return self.fitted.text.read([words], vectors)
+    def _read(self, text: str, choice: PostChoice) -> Reading | None:
+        """By this head and by the graph's signals, as far as each can read it."""
+        said, own = choice.assessment, None
+        if self._knows(choice.post.text, said):
+            words = cleaned(text)
+            encoder = SentenceEmbedder(
+                name=self.fitted.text_encoder, device=self.device, precision=self.precision
+            )
+            own = self.fitted.text.read([words], encoder.embed_texts([as_query(words)]))
+        if not (said and said.readable and said.categories):
+            return own
+        asks = said.signals.request
+        if choice.assess and not asks and plain(text) != plain(choice.post.text):
+            said = choice.assess(text)
+        theirs = np.log(np.array([[said.categories[name] for name in CATEGORIES]]).clip(1e-9))
+        # The shipped head learned from news, and knows no pleas. A team's own is trusted.
+        if not own or (asks and (not self.head or _dismisses(own.alone[0]))):
+            return Reading(theirs, own.beside_pictures if own else theirs)
+        share = 1.0 if self.head else OWN_SHARE
+        return own._replace(alone=log_softmax(share * own.alone + (1 - share) * theirs, 1))
 
     def _look(self, choice: PostChoice) -> Floats | None:
         if not choice.pictures:
@@ -130,13 +192,16 @@ class Escalation(Scorer[PostChoice]):
         assert self.first.escalate
         alive = np.array([not candidate.eliminated for candidate in choice.candidates])
         own = self.first.score(choice)
+        unread = own.basis == UNREADABLE
         try:
             second = checked(self.first.escalate.score(choice), choice).probabilities * alive
         except NoAnswer:
             second = np.zeros(len(alive))
         if not second.any():
             # The post keeps its first answer and stays unsure, rather than being lost.
-            return replace(own, basis="trained, escalation failed", threshold=0.0)
-        first, share = own.probabilities * alive, self.first.escalation_weight
+            return (
+                own if unread else replace(own, basis="trained, escalation failed", threshold=0.0)
+            )
+        first, share = own.probabilities * alive, 1 if unread else self.first.escalation_weight
         mixed = (1 - share) * first / first.sum() + share * second / second.sum()
         return Scores(mixed, "escalated", "escalation", threshold=1 / 3)

@@ -70,6 +70,10 @@ class ZeroShotClassifier(Classifier):
             return frozenset(self.labels.keys() & {UNINFORMATIVE, INFORMATIVENESS[1]})
         return frozenset(self.uninformative)
 
+    @property
+    def reads_history(self) -> bool:
+        return self.earlier_posts > 0
+
     def score(self, choice: PostChoice) -> Scores:
         post = choice.post
         order = list(range(len(choice.candidates)))

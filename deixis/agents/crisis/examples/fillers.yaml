@@ -1,6 +1,6 @@
 # What the placeholders in the examples stand for. Every person and post is invented.
 roles: {topic: topic, need: topic, word: word, place: place, author: author, category: category,
-  post: post, day: "on", span: since, "n": limit, text: text}
+  post: post, day: "on", span: since, "n": limit, text: text, who: who, language: language}
 alone: [point, "yes", "no", undo, other, refine, more, post, triage]
 words:
   en:
@@ -40,6 +40,15 @@ words:
     person: >-
       Nadia | Priya | Ana | Omar | Luis | Marie | Chen | Fatima | Joseph | Ines | Rosa Vega | Tom
       Adeyemi
+    who: >-
+      Ana | Omar | Priya | Marco | Jean-Luc | kwame | Siti | dave | Mei Lin | Yusuf Demir | Dr
+      Okafor | Sgt Reyes | @tomas | JB | Team B | team 3 | Alpha | bravo team | boat 2 |
+      ambulance 4 | truck 1 | unit 12 | Medic 7 | SAR-2 | the medical team | the night shift | the
+      north crew | the helicopter | the fire brigade | the coast guard | Red Cross | MSF | logistics |
+      civil defence
+    language: >-
+      Creole | Haitian Creole | Spanish | French | English | Portuguese | German | Arabic | Urdu |
+      Nepali | Tagalog | Turkish | Swahili | Hindi | Ukrainian | Chinese
     category: >-
       damage | rescue | spam | irrelevant | infrastructure damage | affected individuals | not
       humanitarian | rescue effort | donations | casualties | other relevant information |
@@ -98,6 +107,12 @@ words:
       Harvey | Irma | el terremoto | la inundación | el huracán
     category: >-
       daños | rescate | spam | irrelevante | afectados
+    who: >-
+      Ana | Marco | Lucía | Javier Soto | la doctora Ríos | Paco | equipo B | la lancha 2 | la
+      ambulancia 4 | la brigada norte | Cruz Roja | los bomberos
+    language: >-
+      criollo | criollo haitiano | español | francés | inglés | portugués | alemán | árabe | urdu |
+      nepalí | tagalo | turco | suajili | hindi | chino
     post: >-
       el $nth | ese | el mensaje $digit | #$digit | $id
     nth: >-
@@ -131,6 +146,12 @@ words:
       Harvey | Irma | le séisme | l'inondation | l'ouragan
     category: >-
       dégâts | secours | spam | hors sujet | victimes
+    who: >-
+      Ana | Karim | Élodie | Jean-Luc | Dr Morel | Fatou Diallo | l'équipe B | bateau 2 |
+      l'ambulance 4 | l'équipe médicale | la Croix-Rouge | la protection civile
+    language: >-
+      créole | créole haïtien | espagnol | français | anglais | portugais | allemand | arabe |
+      ourdou | népalais | tagalog | turc | swahili | hindi | chinois
     post: >-
       le $nth | celui-là | le message $digit | #$digit | $id
     nth: >-
@@ -164,6 +185,12 @@ words:
       Harvey | Irma | dem Erdbeben | der Flut | Hochwasser
     category: >-
       Schaden | Rettung | Spam | irrelevant | Betroffene
+    who: >-
+      Ana | Jonas | Frau Keller | Mehmet | Dr. Brandt | Lena Vogt | Team B | Boot 2 | RTW 4 | Trupp
+      Nord | THW | die Feuerwehr
+    language: >-
+      Kreolisch | Haitianisch | Spanisch | Französisch | Englisch | Portugiesisch | Deutsch |
+      Arabisch | Urdu | Nepali | Tagalog | Türkisch | Suaheli | Hindi | Ukrainisch
     post: >-
       der $nth | den $nth | das | Beitrag $digit | #$digit | $id
     nth: >-
@@ -197,6 +224,12 @@ words:
       Harvey | Irma | o terremoto | a enchente | o ciclone
     category: >-
       danos | resgate | spam | irrelevante | afetados
+    who: >-
+      Ana | João | Beatriz | Tiago Nunes | Dra. Lima | Zé | equipe B | barco 2 | a ambulância 4 | a
+      equipe médica | Cruz Vermelha | Defesa Civil
+    language: >-
+      crioulo | crioulo haitiano | espanhol | francês | inglês | português | alemão | árabe | urdu |
+      nepalês | tagalo | turco | suaíli | hindi | chinês
     post: >-
       o $nth | esse | a mensagem $digit | #$digit | $id
     nth: >-

@@ -8,12 +8,13 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel, Field
 
 from deixis.agents.crisis.desk import Desk
-from deixis.agents.crisis.replies import cite, cited, counted, handle, spoken, when
+from deixis.agents.crisis.replies import cite, cited, counted, when
+from deixis.agents.crisis.report import MAX_ROWS, SAMPLE, Report, having, named, span_of
 from deixis.agents.crisis.selection import Selection
 from deixis.core.post import Post
-from deixis.language.english import capitalised, listed
+from deixis.core.signals import Signals
 from deixis.memory.duplicates import as_hit, groups
-from deixis.memory.store import EVERYTHING, Facet, Filter, Hit
+from deixis.memory.store import EVERYTHING, Filter, Hit
 from deixis.tools.tool import Answer, Call, Tool
 
 PAGE = 10
@@ -21,9 +22,6 @@ MAX_PAGE = 50
 MAX_LISTED = 500
 EXAMPLES = 3
 """The posts cited for each figure in a breakdown."""
-MAX_ROWS = 12
-SAMPLE = 200
-"""The newest posts of a category that a summary picks from."""
 
 
 class DeskTool(Tool):
@@ -61,7 +59,7 @@ def nothing(
     """Say that no post fits, with whatever would help to ask again."""
     desk.number([])
     said = f"{none}{selection.described()}."
-    if selection.since and (span := desk.span(EVERYTHING)):
+    if selection.since and (span := span_of(desk.store, EVERYTHING)):
         said += f" The store's posts run from {when(span[0])} to {when(span[1])}."
     return Answer("\n".join([said, *notes]))
 
@@ -73,7 +71,9 @@ def _recalled(desk: Desk, tool: str, asked: Selection) -> Any:
 
 
 class Listing(Selection):
-    order: Literal["best", "newest", "oldest"] = "best"
+    order: Literal["best", "newest", "oldest", "ranked"] = Field(
+        default="best", description="ranked puts the most urgent first."
+    )
     limit: int = Field(default=PAGE, ge=1, le=MAX_PAGE)
     skip: int = Field(default=0, ge=0, le=MAX_LISTED, description="How many are shown already.")
 
@@ -88,6 +88,8 @@ class SearchPosts(DeskTool):
     def answer(self, desk: Desk, asked: Listing, posts: list[Post], call: Call) -> Answer:
         asked = _recalled(desk, "search", asked)
         end = asked.skip + asked.limit
+        if asked.order == "ranked" or (asked.of_cases and asked.order == "best"):
+            return self._queue(desk, asked)
         where, notes = desk.narrowed(asked)
         if not (total := desk.store.count(where)):
             # A call for blood donors answers "where can I give blood?", though it offers nothing.
@@ -96,7 +98,13 @@ class SearchPosts(DeskTool):
                 others = self.answer(desk, wider, posts, call)
                 return replace(others, text=f"None is {asked.stance}, but I found {others.text}")
             return nothing(desk, asked, notes)
-        if asked.by_meaning and asked.order == "best":
+        if asked.urgent and asked.order == "best":
+            found = list(desk.store.posts(where, MAX_LISTED + SAMPLE))
+            order, found = (
+                "most urgent",
+                sorted(found, key=lambda p: -(p.signals or Signals()).urgency),
+            )
+        elif asked.by_meaning and asked.order == "best" and where.ids is not None:
             order, found = "closest", desk.store.get((where.ids or ())[: end + SAMPLE])
         else:
             order = "oldest" if asked.order == "oldest" else "newest"
@@ -105,21 +113,43 @@ class SearchPosts(DeskTool):
         if not hits[asked.skip :]:
             return Answer(f"There are no more posts{asked.described()}.")
         heading = counted(total) + asked.described() + (f", {order} first:" if total > 1 else ":")
-        if (left := total - sum(1 + len(hit.duplicates) for hit in hits)) > 0:
-            notes.append(
-                f'There {"is" if left == 1 else "are"} {left:,} more. Say "more" to go on.'
-            )
+        notes += _more(total - sum(1 + len(hit.duplicates) for hit in hits))
         return numbered(desk, heading, hits[asked.skip :], notes, asked.skip + 1)
+
+    @staticmethod
+    def _queue(desk: Desk, asked: Listing) -> Answer:
+        """Cases, each under the post that opened it."""
+        shown = asked if asked.of_cases else asked.model_copy(update={"state": "open"})
+        (where, notes), book = desk.narrowed(shown), desk.store.cases
+        if not (total := book.count(where)):
+            return nothing(desk, shown, notes, "I found no cases")
+        # "What is most urgent?" ends where the lives at risk do.
+        whole = asked.of_cases or asked.skip or asked.limit != PAGE
+        size = asked.limit if whole else min(book.count(replace(where, urgent=True)) or PAGE, PAGE)
+        cases = book.queue(where, asked.skip + size)[asked.skip :]
+        if not cases:
+            return Answer(f"There are no more cases{shown.described()}.")
+        hits = [Hit(case.posts[0], 0, tuple(p.id for p in case.posts[1:])) for case in cases]
+        heading = f"{counted(total, 'case')}{shown.described()}, most urgent first:"
+        return numbered(
+            desk, heading, hits, notes + _more(total - asked.skip - len(hits)), asked.skip + 1
+        )
+
+
+def _more(left: int) -> list[str]:
+    return [f'There {"is" if left == 1 else "are"} {left:,} more. Say "more" to go on.'] * (
+        left > 0
+    )
 
 
 class Counting(Selection):
-    by: Literal["category", "event", "author"] | None = Field(
+    by: Literal["category", "event", "author", "need", "place", "language", "state"] | None = Field(
         default=None, description="Give a count for each."
     )
 
 
 class CountPosts(DeskTool):
-    """Count posts, in all or for each category, event or author."""
+    """Count posts or cases, in all or for each category, event, author, need, place and so on."""
 
     called: ClassVar[str] = "count"
     examples: ClassVar[tuple[str, ...]] = ("How many posts are there?",)
@@ -127,6 +157,8 @@ class CountPosts(DeskTool):
 
     def answer(self, desk: Desk, asked: Counting, posts: list[Post], call: Call) -> Answer:
         asked = _recalled(desk, "count", asked)
+        if asked.by != "author" and (asked.of_cases or asked.by in ("need", "state")):
+            return self._cases(desk, asked)
         where, notes = desk.narrowed(asked)
         if not (total := desk.store.count(where)):
             return nothing(desk, asked, notes, "0 posts")
@@ -138,23 +170,53 @@ class CountPosts(DeskTool):
             desk.number(ids)
             among = "" if total == len(ids) else f". The newest {len(ids)}"
             return Answer("\n".join([f"{heading}{among}: {cite(ids)}.", *notes]), ids)
-        if asked.by == "category" and not asked.needs_labels:
+        if asked.by in ("category", "place", "language") and not asked.needs_labels:
             notes += desk.label_all(where)
         counts = desk.store.counts(asked.by, where)
         kinds = counted(sum(map(bool, counts)), asked.by)
         lines, ids = [f"{heading}, {'by' if asked.by == 'author' else 'in'} {kinds}:"], []
         for value, count in list(counts.items())[:MAX_ROWS]:
-            some = [post.id for post in desk.store.posts(_with(where, asked.by, value), EXAMPLES)]
+            some = [post.id for post in desk.store.posts(having(where, asked.by, value), EXAMPLES)]
             such = "such as " if count > len(some) else ""
-            lines.append(f"- {_named(asked.by, value)}: {count:,} ({such}{cite(some)})")
+            lines.append(f"- {named(asked.by, value)}: {count:,} ({such}{cite(some)})")
             ids += some
         lines += [f"- and {len(counts) - MAX_ROWS:,} more"] if len(counts) > MAX_ROWS else []
+        desk.number(ids)
+        return Answer("\n".join([*lines, *notes]), ids)
+
+    @staticmethod
+    def _cases(desk: Desk, asked: Counting) -> Answer:
+        if not asked.of_cases and asked.by == "need":
+            asked = asked.model_copy(update={"state": "open"})
+        (where, notes), book = desk.narrowed(asked), desk.store.cases
+        notes += [] if asked.needs_labels else desk.label_all(where)
+        counts = book.counts(asked.by, where) if asked.by and asked.by != "author" else {}
+        total, ids = book.count(where) if asked.of_cases else sum(counts.values()), list[str]()
+        if not total:
+            return nothing(desk, asked, notes, "0 cases")
+
+        def examples(count: int, some: Filter, most: int) -> str:
+            own = [case.id for case in book.queue(some, most)]
+            ids.extend(own)
+            return f"{'such as ' * (count > most)}{cite(own)}"
+
+        heading = counted(total, "case") + asked.described()
+        lines = [
+            f"{heading}, by {asked.by}:"
+            if counts
+            else f"{heading}: {examples(total, where, PAGE)}."
+        ]
+        for value, count in list(counts.items())[:MAX_ROWS]:
+            some = examples(count, having(where, str(asked.by), value), EXAMPLES)
+            lines.append(f"- {named(str(asked.by), value)}: {count:,} ({some})")
+        lines += [f"- and {len(counts) - MAX_ROWS:,} more"] * (len(counts) > MAX_ROWS)
         desk.number(ids)
         return Answer("\n".join([*lines, *notes]), ids)
 
 
 class Summary(Selection):
     by: Literal["category", "event"] | None = Field(default=None, description="Its headings.")
+    report: bool = Field(default=False, description="Add open cases and changes, as a sitrep does.")
 
 
 class Summarise(DeskTool):
@@ -166,68 +228,16 @@ class Summarise(DeskTool):
     def answer(self, desk: Desk, asked: Summary, posts: list[Post], call: Call) -> Answer:
         asked = _recalled(desk, "summarise", asked)
         where, notes = desk.narrowed(asked)
-        if not (total := desk.store.count(where)):
+        # A quiet day's report still has the cases that are open.
+        if not (total := desk.store.count(where)) and not (asked.report and desk.store.count()):
             return nothing(desk, asked, notes)
         notes += [] if asked.needs_labels else desk.label_all(where)
-        events = desk.store.counts("event", where)
-        by: Facet = asked.by or ("event" if asked.category and len(events) > 1 else "category")
-        lines = [f"{counted(total)}{asked.described()}{_span(desk, where)}."]
-        if by == "category" and len(events) > 1:
-            each = [f"{_named('event', name)} ({count:,})" for name, count in events.items()]
-            lines.append(f"Events: {listed(each[:MAX_ROWS])}.")
-        counts = desk.store.counts(by, where)
-        order = {name: at for at, name in enumerate(desk.categories)}
-        values = sorted(counts, key=lambda name: order.get(name, len(order)))[:MAX_ROWS]
-        ids: list[str] = []
-        for value in values:
-            lines.append(f"{capitalised(_named(by, value))}: {counted(counts[value])}")
-            noise = by == "category" and not (value and desk.label_for(value).informative)
-            shown = PAGE // 2 if len(values) == 1 else 1 if noise else 2
-            for hit in _telling(desk, _with(where, by, value))[:shown]:
-                ids.append(hit.post.id)
-                post = _bare(hit.post) if by == "category" or asked.category else hit.post
-                lines.append(f"  {len(ids)}. {cited(post, hit.duplicates)}")
-        doubtful = replace(where, status="unsure")
-        if not asked.unsure and (unsure := desk.store.count(doubtful)):
-            some = cite(post.id for post in desk.store.posts(doubtful, EXAMPLES))
-            such = ", such as" if unsure > EXAMPLES else ":"
-            lines.append(
-                f"Unsure, and counted under the best guess: {counted(unsure)}{such} {some}."
-            )
-        desk.number(ids)
-        return Answer("\n".join([*lines, *notes]), ids)
-
-
-def _with(where: Filter, facet: str, value: str) -> Filter:
-    changes: dict[str, Any] = {facet: value}
-    return replace(where, **changes)
-
-
-def _named(facet: str, value: str) -> str:
-    if facet == "author":
-        return handle(value)
-    return spoken(value) or ("no event" if facet == "event" else "not triaged")
-
-
-def _span(desk: Desk, where: Filter) -> str:
-    ends = [*map(when, desk.span(where) or ())]
-    return f", from {ends[0]} to {ends[1]}" if len(set(ends)) > 1 else ""
-
-
-def _telling(desk: Desk, where: Filter) -> list[Hit]:
-    """Reports with their repeats: the informative and sure first, then the most repeated."""
-
-    def rank(hit: Hit) -> tuple[bool, bool, int]:
-        noise = hit.post.label is not None and hit.post.label.informative is False
-        return noise, _is_unsure(hit.post), -len(hit.duplicates)
-
-    return sorted(map(as_hit, groups(list(desk.store.posts(where, SAMPLE)), SAMPLE)), key=rank)
-
-
-def _is_unsure(post: Post) -> bool:
-    return post.label is not None and post.label.status == "unsure"
-
-
-def _bare(post: Post) -> Post:
-    """Without the label that its heading gives already."""
-    return post if _is_unsure(post) else replace(post, label=None)
+        several = asked.category and len(desk.store.counts("event", where)) > 1
+        report = Report(desk.store, desk.classifier)
+        report.lines.append(f"{counted(total)}{asked.described()}{report.span(where)}.")
+        if asked.report:
+            report.cases(where)
+            report.lines.append("")
+        report.digest(where, asked.by or ("event" if several else "category"))
+        desk.number(report.quoted)
+        return Answer("\n".join([*report.lines, *notes]), report.quoted)

@@ -1,6 +1,6 @@
 """Tools that act on particular posts."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
@@ -12,13 +12,15 @@ from deixis.agents.crisis.replies import (
     cited,
     counted,
     handle,
+    inert,
     quoted,
     spoken,
+    standing,
     verdict,
     when,
 )
 from deixis.agents.crisis.tools.overview import DeskTool, numbered
-from deixis.core.post import Label, Post, author_key
+from deixis.core.post import Post, author_key
 from deixis.memory.store import EVERYTHING, Filter, Hit
 from deixis.tools.clarifying import Clarification
 from deixis.tools.tool import Answer, Call
@@ -53,20 +55,36 @@ class TriagePost(DeskTool):
 
 
 class Aspect(BaseModel):
-    aspect: Literal["all", "author", "time", "event", "label", "reason"] = "all"
+    aspect: Literal["all", "author", "time", "event", "label", "reason", "state"] = "all"
 
 
 class Show(DeskTool):
-    """Show a post in full, or its author, time, event or label, or why it has that label."""
+    """Show a post in full, or its author, time, event, label or case, or why it has that label."""
 
     examples: ClassVar[tuple[str, ...]] = ("Show me that post", "Who posted it?")
     needs: ClassVar[Needs] = "referents"
     Arguments: ClassVar[type[BaseModel]] = Aspect
 
     def answer(self, desk: Desk, asked: Aspect, posts: list[Post], call: Call) -> Answer:
-        if asked.aspect in ("all", "label", "reason"):
+        if asked.aspect in ("all", "label", "reason", "state"):
             posts = desk.labelled(posts)
+        if asked.aspect == "state":
+            return _about(posts, [self._standing(desk, post) for post in posts])
         return _about(posts, [self._said(post, asked.aspect) for post in posts])
+
+    @staticmethod
+    def _standing(desk: Desk, post: Post) -> str:
+        it, found = cite([post.id]), desk.store_of(post.id).cases.of([post.id])
+        if not (found and found[0].state):
+            return f"{it} is in no case: {quoted(post)}"
+        others = cite(each.id for each in found[0].posts[:HISTORY] if each.id != post.id)
+        lines = [
+            f"{it} is {standing(post.handling)}{others and f', with {others}'}: {quoted(post)}"
+        ]
+        changes = found[0].changes[-HISTORY:]
+        return "\n".join(
+            lines + [f"- {when(c.time)}, {inert(c.who)}: {inert(c.described())}" for c in changes]
+        )
 
     @staticmethod
     def _said(post: Post, aspect: str) -> str:
@@ -188,45 +206,25 @@ class Correct(DeskTool):
     def answer(self, desk: Desk, asked: Correction, posts: list[Post], call: Call) -> Answer:
         posts = desk.labelled(posts) if asked.confirms else posts
         given = category_named(asked.category, desk.categories) if asked.category else None
-        if posts and not (given or (asked.confirms and all(post.label for post in posts))):
+        if posts and not (
+            given or (asked.confirms and all(p.label and p.label.category for p in posts))
+        ):
             return _about(posts, ["There is no label to confirm. Say which category is right."])
-        lines = _undo(desk) if set(call.corrects) & desk.memory.get("undo", {}).keys() else []
-        desk.memory["undo"] = {post.id: post.label and asdict(post.label) for post in posts}
+        lines = desk.undo() if set(call.corrects) & desk.memory.get("undo", {}).keys() else []
+        desk.memory["undo"] = {}
         for post in posts:
-            before = post.label.category if post.label else None
+            before = (post.label and post.label.category) or None
             category, it = given or str(before), cite([post.id])
             saved = "" if desk.is_stored(post.id) else ", and saved in your store"
-            if saved:
-                desk.save(post)
-            desk.set_label(post.id, desk.label_for(category))
+            desk.change(post, label=desk.classifier.label_for(category))
             change = "confirmed as" if before == category else "now"
             was = f" (it was {spoken(before)})" if before not in (None, category) else ""
             lines.append(f"{it} is {change} {spoken(category)}{was}{saved}: {quoted(post, 80)}")
         if posts:
             real = not desk.is_demo or any(post.id.startswith(PASTED) for post in posts)
-            use = "deixis train will learn from that" if real else "No demo post is trained on"
+            use = "deixis desk learn will learn from that" if real else "No demo post is trained on"
             lines.append(f'{use}. Say "undo" to take it back.')
         return _about(posts, lines)
-
-
-class UndoCorrection(DeskTool):
-    """Take back the last correction."""
-
-    called: ClassVar[str] = "undo"
-    changes: ClassVar[bool] = True
-
-    def answer(self, desk: Desk, asked: BaseModel, posts: list[Post], call: Call) -> Answer:
-        ids = list(desk.memory.get("undo", {}))
-        return Answer("\n".join(_undo(desk)) or "There is no correction to take back.", ids)
-
-
-def _undo(desk: Desk) -> list[str]:
-    lines = []
-    for id, label in desk.memory.pop("undo", {}).items():
-        desk.set_label(id, Label(**label) if label else None)
-        state = f"back to {spoken(label['category'])}" if label else "without a label again"
-        lines.append(f"{cite([id])} is {state}.")
-    return lines
 
 
 class Save(DeskTool):

@@ -1,0 +1,1 @@
+"""Readers of the files that messengers, social networks and survey tools export."""

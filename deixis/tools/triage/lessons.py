@@ -1,0 +1,97 @@
+"""What a team teaches triage: labels of its own, and what its corrections add to any label."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from deixis.core.formats import Format
+from deixis.models.topics import MIDPOINT, SCALE, TopicEmbedder
+from deixis.tools.triage.head import Floats
+
+NOTE = "lessons"
+"""What a store keeps them under."""
+LESSONS: Format[dict[str, Any]] = Format()
+
+
+def shifted(
+    features: Floats, truth: ArrayLike, logits: ArrayLike, weights: ArrayLike, caution: float
+) -> Floats:
+    """Logistic regression on top of some logits: the coefficients, and last the intercept.
+
+    `truth` may hold probabilities. The more `caution`, the less the logits are moved.
+    """
+    rows = np.column_stack([features, np.ones(len(features))])
+    right, weight = np.asarray(truth, float), np.asarray(weights, float)
+
+    def loss(numbers: Floats) -> tuple[float, Floats]:
+        odds = np.asarray(logits) + rows @ numbers
+        misfit = -weight @ (right * log_expit(odds) + (1 - right) * log_expit(-odds))
+        slope = rows.T @ (weight * (expit(odds) - right))
+        return misfit + caution * numbers @ numbers / 2, slope + caution * numbers
+
+    return np.asarray(minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x)
+
+
+class OwnLabel(BaseModel):
+    """A need or a category that a team defines."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    description: str = Field(min_length=1, max_length=500)
+    """A few words for it, such as "diesel, petrol or generators"."""
+    examples: list[str] = Field(default=[], max_length=200)
+    """Posts that have it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_words(cls, given: Any) -> Any:
+        return {"description": given} if isinstance(given, str) else given
+
+    @cached_property
+    def direction(self) -> Floats:
+        embedder = TopicEmbedder()
+        described = embedder.embed_texts([self.description])[0]
+        if self.examples:
+            described = described + EXAMPLES * embedder.embed_texts(self.examples).mean(0)
+        return described / np.linalg.norm(described)
+
+
+EXAMPLES = 1.0
+
+
+def own_logits(labels: Mapping[str, OwnLabel], texts: Sequence[str]) -> Floats:
+    """A row for each text, with the log-odds of each label."""
+    if not labels:
+        return np.zeros((len(texts), 0))
+    directions = np.stack([each.direction for each in labels.values()], 1)
+    return SCALE * (TopicEmbedder().embed_texts(texts) @ directions - MIDPOINT)
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """For each label, what to add to its log-odds: a linear function of a post's vector."""
+
+    head: str = ""
+    """The fingerprint of the head whose vectors these are for."""
+    shifts: Mapping[str, Sequence[float]] | None = None
+
+    def of(self, vector: Floats) -> dict[str, float]:
+        row = np.append(vector, 1)
+        return {label: float(row @ np.asarray(each)) for label, each in (self.shifts or {}).items()}
+
+    def saved(self) -> dict[str, Any]:
+        return {"format": LESSONS.version, **vars(self)}
+
+    @classmethod
+    def read(cls, saved: dict[str, Any] | None) -> Self:
+        if saved is None:
+            return cls()
+        current = LESSONS.upgraded(saved, saved["format"], "What the desk has learned")
+        return cls(current["head"], current["shifts"])

@@ -1,0 +1,160 @@
+"""The numbers that read a post's words: a tuned encoder, a model of its letters, and their mix."""
+
+import html
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from deixis.core.post import CATEGORIES
+from deixis.core.signals import NEEDS
+from deixis.language.tokens import Token
+from deixis.memory.record import chunks
+from deixis.models.embedders import SentenceEmbedder
+from deixis.models.heads import SavedHead, prefixed
+from deixis.tools.triage.head import Floats
+from deixis.tools.triage.text import LINK
+
+if TYPE_CHECKING:
+    from deixis.models.post_tagger import PostTagger
+
+KIND = "signals"
+TRAITS = ("informative", "request", "danger", "lack", "resolved", *NEEDS)
+"""Each is yes or no. `lack` is wider than `request`: anyone's word that something is needed."""
+LABELS = (*TRAITS, *CATEGORIES[:-1])
+BUCKETS = 2**16
+WINDOW, OVERLAP = 400, 80
+"""A long post is read in pieces of so many characters, so that a plea at its end counts."""
+
+
+def plain(text: str) -> str:
+    """A post without links and handles. Every place keeps its spelling."""
+    text = re.sub(rf"{LINK}|^\s*RT @\w+:?", " ", html.unescape(text))
+    text = re.sub(r"(?<=\w)[ \r]{0,3}\n", ". ", text.strip())
+    return " ".join(re.sub(r"(?<!\w)@\w+", "@", text).split())
+
+
+def windows(text: str) -> list[str]:
+    """Overlapping pieces, which start and end at a space where there is one."""
+    pieces, start = [], 0
+    while len(text) - start > WINDOW:
+        end = max(text.rfind(" ", start + WINDOW - OVERLAP, start + WINDOW), 0) or start + WINDOW
+        pieces.append(text[start:end])
+        start = text.find(" ", end - OVERLAP, end) + 1 or end - OVERLAP
+    return [*pieces, text[start:]]
+
+
+def calm(text: str) -> str:
+    """The encoder hardly knows words in capitals. Each letter stays in its place."""
+    if 2 * sum(map(str.isupper, text)) < sum(map(str.isalpha, text)):
+        return text
+    return "".join(letter.lower()[0] for letter in text)
+
+
+def letter_counts(texts: Sequence[str]) -> Any:
+    """Runs of letters, and words with their pairs. They are hashed, so a head holds no text."""
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    shared = {"strip_accents": "unicode", "alternate_sign": False, "norm": None, "binary": True}
+    kinds = (
+        HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), n_features=BUCKETS, **shared),
+        HashingVectorizer(ngram_range=(1, 2), n_features=BUCKETS, **shared),
+    )
+    return sparse.hstack([kind.transform(texts) for kind in kinds], "csr", np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Letters:
+    """A linear model of spelling, which carries the languages that the encoder never learned."""
+
+    idf: Floats
+    weights: Floats
+    bias: Floats
+
+    def features(self, texts: Sequence[str]) -> Any:
+        from sklearn.preprocessing import normalize
+
+        weighted = letter_counts(texts).multiply(self.idf).tocsr()
+        halves = (weighted[:, :BUCKETS], weighted[:, BUCKETS:])
+        return sparse.hstack([normalize(half) for half in halves], "csr")
+
+    def logits(self, texts: Sequence[str]) -> Floats:
+        return np.asarray(self.features(texts) @ self.weights + self.bias)
+
+
+class Tagged(NamedTuple):
+    """What the encoder makes of some texts, a row for each."""
+
+    logits: Floats
+    names: list[list[str]]
+    vectors: Floats
+
+
+def tagged(tagger: "PostTagger", texts: Sequence[str]) -> Tagged:
+    import torch
+
+    from deixis.models.post_tagger import units
+
+    rows = {}
+    for batch in chunks(sorted(set(texts), key=len), 32):
+        with torch.inference_mode():
+            out = [each.cpu().numpy() for each in tagger(list(map(calm, batch)))]
+        for text, logits, parts, vector in zip(batch, *out, strict=True):
+            rows[text] = (logits, _names(text, units(text), parts.argmax(-1)), vector)
+    logits, names, vectors = zip(*(rows[text] for text in texts), strict=True)
+    return Tagged(np.stack(logits), list(names), np.stack(vectors))
+
+
+def _names(text: str, words: Sequence[Token], parts: Sequence[int]) -> list[str]:
+    from deixis.models.post_tagger import CONTINUES, OUTSIDE
+
+    spans: list[list[int]] = []
+    for at, (word, part) in enumerate(zip(words, parts, strict=False)):
+        if part == OUTSIDE:
+            continue
+        start, end = spans[-1] if spans else (0, -2)
+        initials = word.start == end + 1 and text[end] == "." and end - start < 4  # As in U.S.
+        if word.start == end or initials or (part == CONTINUES and end == words[at - 1].end):
+            spans[-1][1] = word.end
+        elif word.is_word:
+            spans.append([word.start, word.end])
+    names = (text[start:end].rstrip(" ,;:-/(#'") for start, end in spans)
+    return [name for name in names if any(map(str.isalpha, name))]
+
+
+@dataclass(frozen=True, eq=False)
+class SignalsHead:
+    tagger: "PostTagger"
+    letters: Letters
+    mix: Floats
+    """For each label, a column of the encoder's weight, the letters' weight and a bias."""
+    set_aside: float = 0.0
+    """What a post's chance of asking for aid, times that of being of use, must stay under."""
+    cutoff: float = 0.0
+    stamp: str = ""
+
+    def read(self, texts: Sequence[str]) -> Tagged:
+        own = tagged(self.tagger, texts)
+        logits = self.mix[0] * own.logits + self.mix[1] * self.letters.logits(texts) + self.mix[2]
+        return own._replace(logits=logits)
+
+    def saved(self, encoder: str) -> SavedHead:
+        letters = {name: each.astype(np.float16) for name, each in vars(self.letters).items()}
+        arrays = prefixed("tagger", self.tagger.arrays()) | prefixed("letters", letters)
+        about = {"encoder": encoder, "set_aside": self.set_aside, "cutoff": self.cutoff}
+        return SavedHead(about, arrays | {"mix": self.mix})
+
+    @classmethod
+    def of(cls, saved: SavedHead, encoder: SentenceEmbedder, stamp: str = "") -> Self:
+        from deixis.models.post_tagger import PostTagger
+
+        tagger = PostTagger(encoder.encoder, len(LABELS))
+        tagger.take(saved.under("tagger"))
+        letters = Letters(**{k: v.astype(np.float32) for k, v in saved.under("letters").items()})
+        about = saved.about
+        return cls(
+            tagger.eval(), letters, saved.arrays["mix"], about["set_aside"], about["cutoff"], stamp
+        )
