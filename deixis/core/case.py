@@ -91,9 +91,10 @@ class Case:
 
     @property
     def places(self) -> list[Place]:
-        """The latest post's first, as people move."""
+        """The latest plea's first, as people move."""
         found: dict[str, Place] = {}
-        for place in (place for each in self._signals[::-1] for place in each.places):
+        latest = sorted(self._signals, key=lambda each: each.request)[::-1]
+        for place in (place for each in latest for place in each.places):
             found.setdefault(name_key(place.name), place)
         return list(found.values())
 

@@ -2,28 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, func, or_, select, tuple_
+from sqlalchemy import Connection, Row, func, select, tuple_
 
 from deixis.core.case import TRIAGE, Case, Change
 from deixis.core.errors import UserError, suggest
-from deixis.core.post import MAX_NAME, OPEN, STATES, Label, Post
+from deixis.core.post import MAX_NAME, OPEN, STATES, Label
 from deixis.core.rows import as_text
-from deixis.core.signals import RECENT, Signals, name_key
-from deixis.language.tokens import words
+from deixis.core.signals import Signals, name_key
 from deixis.memory.conditions import conditions, micros, timed
-from deixis.memory.duplicates import Gist, retweeted
+from deixis.memory.forwarding import original
 from deixis.memory.record import Record, chunks, counting, label_columns, label_of
-from deixis.memory.schema import about, changes, links, posts, tags
+from deixis.memory.schema import about, changes, posts, tags
 from deixis.memory.store import EVERYTHING, Facet, Filter
 
 Position = tuple[float, str]
 """A case's rank and id, by which a page goes on where the last one ended."""
-FORWARDED_WORDS = 8
-"""Shorter pleas, such as "no water in Carrefour", are alike by chance."""
 
 
 class Stale(UserError):
@@ -196,7 +193,7 @@ class Casebook:
         earlier = db.execute(
             select(posts).where(posts.c.id == said.follows, posts.c.state != "", older)
         ).first()
-        home = earlier or (self._original(db, row, post) if said.request else None)
+        home = earlier or (original(self.record, db, row, post) if said.request else None)
         joined = (
             {name: getattr(home, name) for name in ("case_id", "state", "assignee")} if home else {}
         )
@@ -204,39 +201,19 @@ class Casebook:
             db.execute(
                 posts.update().where(posts.c.seq == row.seq).values(joined or {"state": "new"})
             )
-        # Its author's word closes an open case, and opens a closed one again.
-        if earlier and (said.resolved if earlier.state in OPEN else said.request):
-            wanted = {"state": "done"} if said.resolved else {"state": "new", "assignee": ""}
-            self._write(db, post.id, TRIAGE, self._now(db, post.id)[0], wanted, time=post.time)
-
-    def _original(self, db: Connection, row: Row[Any], post: Post) -> Row[Any] | None:
-        """The plea that a post passes on, as a retweet or a forwarded message does."""
-        passed_on = retweeted(post.text)
-        if not passed_on and not (
-            post.signals and post.signals.places and words(post.text)[FORWARDED_WORDS - 1 :]
-        ):
-            return None
-        text = select(links.c.content).where(links.c.post == row.seq, links.c.kind == "text")
-        alike: ColumnElement[bool] = posts.c.seq.in_(
-            select(links.c.post).where(links.c.content.in_(text))
-        )
-        alike = (
-            or_(alike, posts.c.author_key == passed_on)
-            if passed_on
-            else and_(alike, posts.c.state.in_(OPEN))
-        )
-        since = micros(post.time - RECENT if post.time and post.time.year > 1 else None)
-        query = select(posts).where(
-            alike, posts.c.state != "", posts.c.event_key == row.event_key, posts.c.time >= since
-        )
-        rows = db.execute(query.order_by(posts.c.seq.desc()).limit(20)).all()
-        gist = Gist.of(replace(post, images=()))
-        for other, its in zip(rows, self.record.load(db, rows), strict=True):
-            if (passed_on or its.place == post.place) and gist.repeats(
-                Gist.of(replace(its, images=()))
-            ):
-                return other
-        return None
+        if not earlier:
+            return
+        # Its author's word reopens a closed case, and closes an open one if it is of that place.
+        now, case = self._now(db, post.id)
+        if case.state not in OPEN and said.request:
+            self._write(db, post.id, TRIAGE, now, {"state": "new", "assignee": ""}, time=post.time)
+        elif case.state in OPEN and said.resolved:
+            own, its = (
+                {name_key(each.name) for each in Case(side).places}
+                for side in ((post,), tuple(p for p in case.posts if p.id != post.id))
+            )
+            if own & its or not (own and its):
+                self._write(db, post.id, TRIAGE, now, {"state": "done"}, time=post.time)
 
     def _now(self, db: Connection, id: str) -> tuple[dict[str, Any], Case]:
         if not (row := db.execute(select(posts).where(posts.c.id == as_text(id))).first()):

@@ -49,7 +49,8 @@ def _open_catalogue(conversation: Conversation, upload: Upload) -> None:
     ] or upload.tables
     if len(tables) > 1:
         raise UserError("That holds several tables: give one catalogue, with its pictures.")
-    items = read_catalogue(tables[0], upload.locate)
+    shows = getattr(conversation.agent, "shows", ())
+    items = read_catalogue(tables[0], upload.locate, shows)
     # One picture that belongs to no item is the photo, dropped along with its catalogue.
     alone = len(upload.pictures) == 1 and not any("image" in i.attributes for i in items)
     photo = Picture.open(upload.pictures[0]) if alone else None

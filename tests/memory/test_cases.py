@@ -87,6 +87,12 @@ def test_its_authors_word_closes_a_case_and_opens_it_again(store):
     ]
 
 
+def test_good_news_from_elsewhere_joins_the_case_and_leaves_it_open(store):
+    plea(store, "1", places=(MILL,))
+    file(store, "2", places=(JACMEL,), resolved=True, follows="1")
+    assert queue(store, state="new") == [["1", "2"]]
+
+
 def test_good_news_never_closes_a_later_plea(store):
     file(store, "1")
     plea(store, "2")

@@ -57,6 +57,8 @@ def test_good_news_closes_a_case_only_if_it_is_clear_which():
     oak, pine = plea("1", place="Oak St"), plea("2", place="Pine Rd")
     assert link(post("3", resolved=True), oak)[0] == "1"
     assert link(post("3", resolved=True), oak, pine)[0] == ""
+    shelter = post("3", place="Hillcrest", resolved=True, follows="1")
+    assert (link(shelter, oak)[0], link(plea("4"), oak, shelter)) == ("1", ("1", ["Hillcrest"]))
     first = post("3", place="Pine Rd", resolved=True, follows="2")
     assert link(first, oak, pine)[0] == "2"
     assert link(post("4", resolved=True), oak, pine, first)[0] == "1"

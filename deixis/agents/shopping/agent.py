@@ -41,6 +41,9 @@ class ShoppingAgent(SceneAgent):
         "catalogue": Source("file", "A table of items"),
     }
 
+    shows: list[str] = []
+    """A catalogue's columns that shoppers may ask about, though they look private: `notes`, say."""
+
     def own_tools(self) -> list[Tool]:
         return [
             *(facts.LookUp(), facts.Compare(), facts.Locate()),
@@ -59,7 +62,9 @@ class ShoppingAgent(SceneAgent):
         known = {name: sources.pop(name, None) for name in self.sources}
         Agent.open(self, turn, **sources)
         describer = self.resolve.describer
-        open_shop(turn.memory, turn.thread, self.files, describer, self.embedder, **known)
+        open_shop(
+            turn.memory, turn.thread, self.files, describer, self.embedder, self.shows, **known
+        )
 
     def context(self, turn: Turn) -> Shop:
         if "scenes" not in turn.memory:

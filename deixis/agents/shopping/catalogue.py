@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -52,16 +52,25 @@ _USUAL = {
     r"|available|availability|quantity|qty",
 }
 _SECOND_CHOICE = {"price": r"cost(in)?([a-z]{3})?|rrp|msrp", "sizes": "size"}
+_PRIVATE = re.compile(
+    r"\b(?:costs?|cogs|margins?|mark ?up|profits?|suppliers?|wholesale|(?:buy|purchase|trade) price"
+    r"|notes?|comments?|internal|private)\b"
+)
+_PUBLISHING = ("published", "is published", "status", "active", "is active", "visible", "enabled")
+_UNPUBLISHED = ("false", "no", "0", "-1", "draft", "archived", "hidden", "inactive", "disabled")
 
 
 Locate = Callable[[str], Path | None]
 
 
-def read_catalogue(path: Path | str, locate: Locate | None = None) -> list[SceneObject]:
+def read_catalogue(
+    path: Path | str, locate: Locate | None = None, shows: Collection[str] = ()
+) -> list[SceneObject]:
     """The items of a CSV, JSON or Excel file, with the usual attributes under their usual names.
 
     `locate` gives the file that an `image` cell names. By default that is a path from the
     catalogue's folder, so pass your own for a catalogue that someone else has uploaded.
+    Drafts are left out, as are columns such as cost and supplier unless they are among `shows`.
     """
     folder = Path(path).absolute().parent
     locate = locate or (lambda name: None if "://" in name else folder / name.replace("\\", "/"))
@@ -72,10 +81,17 @@ def read_catalogue(path: Path | str, locate: Locate | None = None) -> list[Scene
         raise UserError(f"{path} lists no items.")
     cells = [usual_names(_flattened(row.extra)) for row in rows]
     mark = money.decimal_mark(each.get("price") for each in cells)
+    shown = set(map(column_key, shows))
     items: dict[str, tuple[SceneObject, int]] = {}
     for number, (row, attributes) in enumerate(zip(rows, cells, strict=True), 1):
+        states = [as_text(attributes.get(name)).lower() for name in _PUBLISHING]
+        if any(state in _UNPUBLISHED for state in states):
+            continue
+        public = {
+            k: v for k, v in attributes.items() if column_key(k) in shown or not _PRIVATE.search(k)
+        }
         try:
-            item = _item(row, attributes, mark, number, locate)
+            item = _item(row, public, mark, number, locate)
         except UserError:
             raise
         except ValueError as error:
@@ -83,6 +99,8 @@ def read_catalogue(path: Path | str, locate: Locate | None = None) -> list[Scene
         first, line = items.setdefault(str(item.id), (item, row.line))
         if first != item:
             raise row.error(f'the id "{item.id}" is on line {line} too: give each item its own')
+    if not items:
+        raise UserError(f"{path} lists no item that is published.")
     return [item for item, _ in items.values()]
 
 

@@ -1,5 +1,6 @@
 """Turning a photo, a scene file and a catalogue into a shop that is saved with its conversation."""
 
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ def open_shop(
     files: SceneFiles,
     describer: Describer | None,
     embedder: SiglipEmbedder | None,
+    shows: Collection[str] = (),
     image: "PictureSource | None" = None,
     scene: Scene | Path | str | None = None,
     catalogue: list[SceneObject] | Path | str | None = None,
@@ -38,7 +40,9 @@ def open_shop(
         image, scene, catalogue = DEMO / "shop.png", DEMO / "scene.json", DEMO / "catalogue.csv"
     leaves_demo = memory.get("demo") and not demo
     before = {} if leaves_demo else memory
-    items = read_catalogue(catalogue) if isinstance(catalogue, str | Path) else catalogue
+    items = (
+        read_catalogue(catalogue, shows=shows) if isinstance(catalogue, str | Path) else catalogue
+    )
     if scene is not None and not isinstance(scene, Scene):
         image = simmc.picture_of(Path(scene)) if image is None else image
         scene = read_scene(Path(scene))

@@ -27,11 +27,10 @@ def followed(post: Post, history: Sequence[Post], matters: bool) -> Signals:
     called_off = {_signals(each).follows for each in recent if _signals(each).resolved}
     for each in recent:  # With a plea goes the one that it followed.
         called_off |= {_signals(each).follows} if each.id in called_off else set()
-    pleas = [
-        each
-        for each in recent
-        if _signals(each).request and not _elsewhere(each, post) and _continues(post, each)
-    ]
+    asking = [each for each in recent if _signals(each).request]
+    pleas = [each for each in asking if not _elsewhere(each, post) and _continues(post, each)]
+    # Good news often comes from the shelter. The desk then sees it in the case, and decides.
+    pleas = pleas or (asking if own.resolved else [])
     # Of a volunteer's several calls, the one with the same need comes first.
     pleas.sort(key=lambda each: (each.id in called_off, not {*_signals(each).needs} & {*own.needs}))
     waiting = [each for each in pleas if each.id not in called_off]
@@ -39,7 +38,8 @@ def followed(post: Post, history: Sequence[Post], matters: bool) -> Signals:
     openers = [each for each in waiting if _signals(each).follows not in ids]
     if own.resolved and openers[1:]:
         return own  # To close the wrong case is worse than to close none.
-    placed = [each for each in (pleas[:1] or recent) if _signals(each).places]
+    placed = [each for each in (waiting[:1] or recent) if _signals(each).places]
+    placed = placed[:1] if pleas else placed
     places = own.places or (_signals(placed[0]).places if placed and _agree(placed) else ())
     return replace(own, places=places, follows=pleas[0].id if pleas else "")
 

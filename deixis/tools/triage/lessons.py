@@ -1,7 +1,7 @@
 """What a team teaches triage: labels of its own, and what its corrections add to any label."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -17,6 +17,8 @@ from deixis.tools.triage.head import Floats
 
 NOTE = "lessons"
 """What a store keeps them under."""
+EXAMPLES = 1.0
+"""How much a label's examples together weigh beside its description."""
 LESSONS: Format[dict[str, Any]] = Format()
 
 
@@ -63,9 +65,6 @@ class OwnLabel(BaseModel):
         return described / np.linalg.norm(described)
 
 
-EXAMPLES = 1.0
-
-
 def own_logits(labels: Mapping[str, OwnLabel], texts: Sequence[str]) -> Floats:
     """A row for each text, with the log-odds of each label."""
     if not labels:
@@ -80,11 +79,11 @@ class Lessons:
 
     head: str = ""
     """The fingerprint of the head whose vectors these are for."""
-    shifts: Mapping[str, Sequence[float]] | None = None
+    shifts: Mapping[str, Sequence[float]] = field(default_factory=dict)
 
     def of(self, vector: Floats) -> dict[str, float]:
         row = np.append(vector, 1)
-        return {label: float(row @ np.asarray(each)) for label, each in (self.shifts or {}).items()}
+        return {label: float(row @ np.asarray(each)) for label, each in self.shifts.items()}
 
     def saved(self) -> dict[str, Any]:
         return {"format": LESSONS.version, **vars(self)}

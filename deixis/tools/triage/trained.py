@@ -121,24 +121,13 @@ class TrainedClassifier(Classifier):
     def _taught(self, probabilities: dict[str, float], choice: PostChoice) -> dict[str, float]:
         """With a team's own categories, and with what its corrections add."""
         shifts = choice.assessment.shifts if choice.assessment else {}
-        texts = windows(plain(choice.post.text))
-        own = dict(
-            zip(
-                self.own_categories,
-                expit(own_logits(self.own_categories, texts).max(0)),
-                strict=True,
-            )
-        )
-        left = max(1 - sum(own.values()), 1e-6)
-        joined = {name: each * left for name, each in probabilities.items()} | own
-        return {
-            name: float(
-                expit(logit(np.clip(each, 1e-6, 1 - 1e-6)) + shifts[name])
-                if name in shifts
-                else each
-            )
-            for name, each in joined.items()
-        }
+        own = expit(own_logits(self.own_categories, windows(plain(choice.post.text))).max(0))
+        left = max(1 - own.sum(), 1e-6)
+        found = {name: each * left for name, each in probabilities.items()}
+        found |= zip(self.own_categories, own, strict=True)
+        for name in found.keys() & shifts.keys():
+            found[name] = expit(logit(np.clip(found[name], 1e-3, 1 - 1e-3)) + shifts[name])
+        return found
 
     def for_reprediction(self) -> Scorer[PostChoice]:
         return Escalation(first=self) if self.escalate else self

@@ -116,3 +116,12 @@ def test_a_given_box_replaces_what_was_found_there_and_must_be_in_the_picture(re
 def test_a_price_keeps_its_currency_and_an_offer_stays_words(read, cell, price, currency):
     (item,) = read(f"name;price\nhat;{cell}\n")
     assert (item.attributes["price"], item.attributes.get("currency")) == (price, currency)
+
+
+def test_costs_suppliers_and_drafts_stay_private_unless_a_column_is_shown(read):
+    table = "name,price,Cost per item,supplierName,Notes,Published\nHat,$8,3,Acme,Runs small,true"
+    table += "\nBoots,$9,4,Acme,,FALSE"
+    [hat] = read(table)
+    assert hat.attributes.keys() == {"name", "price", "currency", "published"}
+    assert read(table, shows=["notes"])[0].attributes["notes"] == "Runs small"
+    assert read("name,cost\nHat,8")[0].attributes["price"] == 8
