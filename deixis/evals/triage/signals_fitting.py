@@ -41,16 +41,11 @@ def finished(
     mix = fit_mix(own, spelled, held_out)
     logits = mix[0] * own + mix[1] * spelled + mix[2]
     asking, useful = map(np.array, weighed(dict(zip(TRAITS, expit(logits).T, strict=False))))
-    asks, source = (
-        np.array(each)
-        for each in zip(
-            *((m.traits.get("request", False), m.source) for m in held_out), strict=True
-        )
-    )
-    # For each source by itself, so that the easy ones don't hide the hard.
+    asks = targets(held_out)[:, TRAITS.index("request")] == 1
+    written = np.array([each.source == "written" for each in held_out])
+    # For real calls and written ones apart, so that the easy ones don't hide the hard.
     set_aside = min(
-        conformal_threshold((asking * useful)[asks & (source == each)], REQUESTS_KEPT)
-        for each in set(source[asks])
+        conformal_threshold(asking[asks & own], REQUESTS_KEPT) for own in (written, ~written)
     )
     kinds = categories(held_out)
     rows = np.flatnonzero(kinds != UNKNOWN)
@@ -92,7 +87,8 @@ def fit_mix(own: Floats, spelled: Floats, messages: Sequence[Message]) -> Floats
     mix, weight = np.repeat([START], len(LABELS), 0).T, _weights(messages)
     even = (own + spelled) / 2
     for at, truth in enumerate(targets(messages).T):
-        rows = ~np.isnan(truth)
+        # HumAID kept only informative tweets, so it would make every post look like one.
+        rows = ~np.isnan(truth) & [at > 0 or each.source != "humaid" for each in messages]
         both = np.column_stack([own[rows, at], spelled[rows, at]])
         mix[:, at] += shifted(both, truth[rows], even[rows, at], weight[rows], caution=10)
     kinds = categories(messages)

@@ -208,7 +208,7 @@ class TrainedSignals(SignalReader):
         return Assessment(
             signals,
             readable,
-            readable and asks * useful < self.fitted.set_aside,
+            readable and asks < self.fitted.set_aside,
             dict(zip(CATEGORIES, map(float, shares), strict=True)),
             self.fitted.cutoff,
             {name: odds[name] for name in self.needs}

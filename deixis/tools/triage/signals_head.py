@@ -122,7 +122,9 @@ def _names(text: str, words: Sequence[Token], parts: Sequence[int]) -> list[str]
         elif word.is_word:
             spans.append([word.start, word.end])
     names = (text[start:end].rstrip(" ,;:-/(#'") for start, end in spans)
-    return [name for name in names if any(map(str.isalpha, name))]
+    return [
+        name for name in names if any(map(str.isalpha, name)) and (name[1:] or not name.isascii())
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +134,7 @@ class SignalsHead:
     mix: Floats
     """For each label, a column of the encoder's weight, the letters' weight and a bias."""
     set_aside: float = 0.0
-    """What a post's chance of asking for aid, times that of being of use, must stay under."""
+    """What a post's chance of asking for aid must stay under, for it to go unread."""
     cutoff: float = 0.0
     stamp: str = ""
 

@@ -27,9 +27,9 @@ from deixis.tools.triage.text import cleaned
 OBJECTION = 0.8
 """How sure the text alone must be that a post is informative, for a picture that dismisses it to
 leave it unsure."""
-PLAIN = 0.95
+PLAIN = 0.93
 """How sure, for such a picture to be ignored."""
-OWN_SHARE = 0.3
+OWN_SHARE = 0.4
 """The shipped head's weight beside the signals', for text that both can read."""
 
 
