@@ -9,8 +9,8 @@ from typing import Any, Self
 from deixis.core.errors import UserError
 
 NEEDS = ("water", "food", "shelter", "medical", "rescue", "protection")
-URGENT = 0.75
-"""The urgency from which a life is more likely than not in danger."""
+URGENT = 0.65
+"""The urgency from which a plea has about one chance in four of being a matter of life."""
 RECENT = timedelta(days=3)
 """How long after a plea a post can belong to its case."""
 

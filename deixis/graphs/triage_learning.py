@@ -17,9 +17,9 @@ from deixis.tools.triage.signals import Assessment, TrainedSignals
 from deixis.tools.triage.trained import TrainedClassifier
 
 MAX_CORRECTIONS = 2000
-ANCHORS, ANCHOR_WEIGHT = 200, 0.1
+ANCHORS, ANCHOR_WEIGHT = 200, 0.3
 """People correct only mistakes, so some posts that nobody corrected hold the rest in place."""
-CAUTION = 0.02
+CAUTION = 0.3
 
 
 def learn(graph: Triage, store: Store) -> int:

@@ -64,6 +64,9 @@ def triage_posts(
         ]
         read = assess(own, earlier) if assess else [None] * len(own)
         seen |= {id(p): replace(p, signals=a.signals) for p, a in zip(own, read, strict=True) if a}
+        if isinstance(executor, LocalExecutor):
+            pairs = zip(own, read, strict=True)
+            graph.classifier.prepare([pair for pair in pairs if relabel or not pair[0].label])
         early, turn = {}, block[0]
         jobs = zip(block, own, earlier, read, strict=True)
         for job, outcome in executor.map(work, jobs, concurrency_of(graph)):

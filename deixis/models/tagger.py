@@ -10,6 +10,7 @@ from deixis.core.errors import UserError
 from deixis.language.readings import Labels, units
 from deixis.models.adapters import AdaptedEncoder
 from deixis.models.embedders import Encoder
+from deixis.models.heads import Arrays
 
 RANK = 32
 MAX_TOKENS = 510
@@ -43,6 +44,19 @@ class Tagger(AdaptedEncoder):
         _, starts, roles, flags = self.output.bias.data.split(self.sizes)
         starts[:], roles[:-1], flags[:] = -2.5, -4.0, -4.5
         self.to(self.model.device)
+
+    def take_over(self, arrays: Arrays, labels: Labels) -> None:
+        """Start from another head. A label that it lacks starts afresh."""
+
+        def rows(each: Labels) -> list[tuple[int, str]]:
+            groups = (each.acts, [""], [*each.roles, ""], each.flags)
+            return [(group, name) for group, names in enumerate(groups) for name in names]
+
+        theirs, own = {row: at for at, row in enumerate(rows(labels))}, self.arrays()
+        for name in ("output.weight", "output.bias"):
+            for at, row in enumerate(rows(self.labels)):
+                own[name][at] = arrays[name][theirs[row]] if row in theirs else own[name][at]
+        self.take(arrays | {name: own[name] for name in ("output.weight", "output.bias")})
 
     def forward(self, messages: Sequence[str], contexts: Sequence[str]) -> WordLogits:
         # Letter by letter, as `lower` may change a text's length and so its offsets.

@@ -88,7 +88,7 @@ READINGS = {
     "who posted demo-04?": ("show", {"aspect": "author"}, "demo-04"),
     "has he posted before?": ("history", {"period": "earlier"}, "he"),
     "any more like that?": ("similar", {}, "that"),
-    "No, that's not damage, it's a donation request": ("correct", {"category": RESCUE}, "it"),
+    "No, that's not damage, it's a donation request": ("correct", {"category": RESCUE}, "that"),
     "relabel #2 as Not_Humanitarian": ("correct", {"category": NOISE}, "#2"),
     "that one isn't informative": ("correct", {"category": NOISE}, "that one"),
     "change demo-04 from damage to casualties": ("correct", {"category": PEOPLE}, "demo-04"),

@@ -33,6 +33,7 @@ def link(new, *earlier):
 def test_a_follow_up_with_no_place_takes_the_earlier_one():
     first = plea("1", place="Oak St", needs=("rescue",))
     assert link(plea("2", needs=("medical",)), first) == ("1", ["Oak St"])
+    assert link(plea("2", needs=("food",), hours=30), first) == ("", ["Oak St"])
     assert link(plea("2"), post("1", place="Oak St")) == ("", ["Oak St"])
     assert link(plea("2", hours=100), first) == ("", [])
     assert followed(post("2"), [first], matters=False) == Signals()

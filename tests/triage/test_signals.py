@@ -155,6 +155,14 @@ def test_a_file_gives_the_same_as_its_posts_one_by_one_whatever_its_order(triage
     assert (alone["follows"], alone["places"]) == ("0", second.summary()["places"])
 
 
+def test_a_batch_is_labelled_as_its_posts_are_alone(triage, read):
+    said = ["Hurricane destroyed the bridge and dozens of homes", "Great match today", "Roads shut"]
+    batch = [out for _, out in triage_posts(triage, [Post(text=text) for text in said])]
+    triage.classifier._encoder.encoder.recent.clear()
+    for text, out in zip(said, batch, strict=True):
+        assert read(text)["label"].probabilities == pytest.approx(out.label.probabilities, abs=0.01)
+
+
 def test_messages_of_one_minute_follow_each_other(triage):
     said = ["We are trapped in the attic", "14 Mill Lane, Hebden Bridge"]
     posts = [Post(id=str(at), author="ana", time=NOON, text=text) for at, text in enumerate(said)]

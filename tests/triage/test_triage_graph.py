@@ -72,7 +72,7 @@ def test_own_labels_and_definitions_reach_the_prompt():
     labels = {"water": "needs drinking water", "spam": "advertising"}
     model = ScriptedModel(prefers={"spam": 9})
     classifier = {"use": "zero_shot", "labels": labels, "uninformative": ["spam"]}
-    out = zero_shot(model, classifier=classifier).invoke({"text": "Buy now"})
+    out = zero_shot(model, classifier=classifier).invoke({"text": "Buy cheap sunglasses now"})
     assert (out["decision"].answer, out["informative"]) == ("spam", False)
     assert "water: needs drinking water" in model.prompts[0].messages[0].text
     with pytest.raises(SetupError, match='Did you mean "spam"'):

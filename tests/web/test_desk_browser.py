@@ -135,7 +135,7 @@ def test_two_people_see_each_others_work_without_a_reload(pair):
     expect(case(ana, 1).locator(".tag").first).to_have_text("Done")
     press(ana, "Report")
     press(ana, "Everything")
-    expect(ana.get_by_role("document")).to_contain_text("Called off by the author: 1 case [1]")
+    expect(ana.get_by_role("article")).to_contain_text("Called off by the author: 1 case [1]")
 
 
 def test_a_stale_save_or_undo_overwrites_nothing(pair):

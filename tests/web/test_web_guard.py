@@ -108,7 +108,7 @@ def test_a_path_or_url_is_never_opened(visitor, tmp_path):
             assert visitor.act("shop/open", photo=named, catalogue=named)["demo"]
             visitor.act("crisis/say", message=f"triage {named}", picture=named)
             queue = visitor.add_posts({"posts.csv": f"text,image\nThe bridge,{named}\n"})
-            assert {post["pictures"] for post in queue["posts"]} == {0}
+            assert {post["pictures"] for case in queue["cases"] for post in case["posts"]} == {0}
             table = {"catalogue": ("items.csv", f"name,image\nMug,{named}\n")}
             visitor.act("shop/open", table)
             reply = visitor.act("shop/say", message="Does the mug have a handle?")

@@ -21,7 +21,7 @@ from deixis.memory.search import caption_fit
 from deixis.models.embedders import Embedder
 from deixis.tools.scoring import Scorer
 
-POST_NOUNS = word_set("post report tweet message item entry result story")
+POST_NOUNS = word_set("post report tweet message item entry result story case")
 PICTURE_NOUNS = word_set("photo picture pic image photograph")
 PEOPLE = word_set(
     "he she him her his hers author poster user account person guy woman man lady sender writer"

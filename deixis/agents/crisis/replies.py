@@ -87,11 +87,9 @@ def cited(post: Post, repeats: Sequence[str] = (), length: int = 200) -> str:
     source = ", ".join(filter(None, [handle(post.author) if post.author else "", when(post.time)]))
     notes = [labelled(post.label)] if post.label else []
     notes += [state] if (state := standing(post.handling)) else []
-    notes += (
-        [f"repeated in {counted(len(repeats), 'other post')}: {cite(repeats[:3])}"]
-        if repeats
-        else []
-    )
+    if repeats:
+        how = "with" if post.handling.state else "repeated in"
+        notes.append(f"{how} {counted(len(repeats), 'other post')}: {cite(repeats[:3])}")
     return (
         f"{cite([post.id])} {f'{source}: ' if source else ''}{quoted(post, length)}"
         f"{' (' + '; '.join(notes) + ')' if notes else ''}"

@@ -114,9 +114,10 @@ class Asked:
 
     def _correct(self) -> Request:
         request, desk = Request(tool="correct", phrases=self.posts), self.desk
-        for _, words, start in [each for each in self.reading.spans if each.role == "category"][
-            -1:
-        ]:
+        named = [each for each in self.reading.spans if each.role == "category"]
+        for _, words, start in named[-1:]:
+            if words.lower().startswith("t "):  # The mark began in the middle of "isn't".
+                words, start = words[2:], start + 2
             if re.search(r"(?i)(\bnot|n['\u2019]?t)( an?)? $", self.reading.text[:start]):
                 # "It isn't damage" names no category, but "it isn't informative" does.
                 category = category_in(f"not {words}", desk.categories)

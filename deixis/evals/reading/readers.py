@@ -84,10 +84,10 @@ def train_reader(
     tagger = Tagger(encoder.encoder, corpus.labels)
     if start:
         head = SavedHead.read(start, KIND)
-        if Labels(**head.about["labels"]) != corpus.labels:
-            raise UserError(f"{start} has other labels than the {assistant} assistant's.")
-        tagger.take(head.arrays)
-    fit(tagger, plan, draw, LEARNING_RATE / (3 if start else 1))
+        if head.about["assistant"] != assistant:
+            raise UserError(f"{start} is not for the {assistant} assistant.")
+        tagger.take_over(head.arrays, Labels(**head.about["labels"]))
+    fit(tagger, plan, draw, LEARNING_RATE / (2 if start else 1))
     tagger.take(arrays := tagger.arrays())  # Cut-offs are fitted at the precision that is saved.
     fitted = calibrate(tagger, corpus.held_out)
     about = {"assistant": assistant, "encoder": encoder.name, "labels": corpus.labels.model_dump()}

@@ -42,10 +42,11 @@ def finished(
     logits = mix[0] * own + mix[1] * spelled + mix[2]
     asking, useful = map(np.array, weighed(dict(zip(TRAITS, expit(logits).T, strict=False))))
     asks = targets(held_out)[:, TRAITS.index("request")] == 1
-    written = np.array([each.source == "written" for each in held_out])
-    # For real calls and written ones apart, so that the easy ones don't hide the hard.
+    source = np.array([each.source for each in held_out])
+    # For each source by itself, so that the easy ones don't hide the hard.
     set_aside = min(
-        conformal_threshold(asking[asks & own], REQUESTS_KEPT) for own in (written, ~written)
+        conformal_threshold(asking[asks & (source == each)], REQUESTS_KEPT)
+        for each in set(source[asks])
     )
     kinds = categories(held_out)
     rows = np.flatnonzero(kinds != UNKNOWN)

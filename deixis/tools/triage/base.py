@@ -1,6 +1,6 @@
 """A post as a choice among categories, and what every scorer of posts has in common."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -77,6 +77,9 @@ class Classifier(Scorer[PostChoice]):
     def reads_history(self) -> bool:
         """Whether it looks at `choice.history`."""
         return True
+
+    def prepare(self, posts: Sequence[tuple[Post, Assessment | None]]) -> None:
+        """Hears of the posts that this process scores next, so that it can work on them at once."""
 
     def informative(self, choice: PostChoice) -> float | None:
         """How likely the post is informative. None leaves that to the categories' scores."""

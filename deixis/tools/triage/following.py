@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from deixis.core.post import Post
 from deixis.core.rows import column_key
 from deixis.core.signals import RECENT, Signals, name_key
 from deixis.tools.triage.gazetteer import kilometres
 
+AFTERTHOUGHT = timedelta(hours=6)
 SAME_SPOT_KM = 0.3
 ONLY_AN_ADDRESS = 0.3
 """The least share of a post's letters in place names, for it to be an address and no report."""
@@ -57,12 +59,12 @@ def _is_recent(earlier: Post, post: Post) -> bool:
 
 def _continues(post: Post, plea: Post) -> bool:
     own, its = _signals(post), _signals(plea)
-    if not own.places or own.resolved:
+    if own.request and own.needs and its.needs and not {*own.needs} & {*its.needs}:
+        # A call for something else may be for other people, unless it comes as an afterthought.
+        later = post.time and plea.time and post.time - plea.time > AFTERTHOUGHT
+        return not (later or (own.places and its.places))
+    if not own.places or own.resolved or own.request:
         return True
-    if own.request:
-        # Two calls from one town, for different things, may be for different people.
-        apart = its.places and own.needs and its.needs and not {*own.needs} & {*its.needs}
-        return not apart
     named = sum(len(name_key(place.name)) for place in own.places)
     return named >= ONLY_AN_ADDRESS * len(name_key(post.text))
 

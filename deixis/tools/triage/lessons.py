@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,8 +16,8 @@ from deixis.tools.triage.head import Floats
 
 NOTE = "lessons"
 """What a store keeps them under."""
-EXAMPLES = 1.0
-"""How much a label's examples together weigh beside its description."""
+SAME = 0.85
+"""The cosine from which a post says what an example does. Any two pleas are somewhat alike."""
 LESSONS: Format[dict[str, Any]] = Format()
 
 
@@ -56,21 +55,15 @@ class OwnLabel(BaseModel):
     def _from_words(cls, given: Any) -> Any:
         return {"description": given} if isinstance(given, str) else given
 
-    @cached_property
-    def direction(self) -> Floats:
-        embedder = TopicEmbedder()
-        described = embedder.embed_texts([self.description])[0]
-        if self.examples:
-            described = described + EXAMPLES * embedder.embed_texts(self.examples).mean(0)
-        return described / np.linalg.norm(described)
+    def logits(self, texts: Sequence[str]) -> Floats:
+        """The log-odds that each text fits the description, or one of the examples."""
+        own, posts = map(TopicEmbedder().embed_texts, ([self.description, *self.examples], texts))
+        return SCALE * (posts @ own.T - [MIDPOINT, *[SAME] * len(self.examples)]).max(1)
 
 
 def own_logits(labels: Mapping[str, OwnLabel], texts: Sequence[str]) -> Floats:
     """A row for each text, with the log-odds of each label."""
-    if not labels:
-        return np.zeros((len(texts), 0))
-    directions = np.stack([each.direction for each in labels.values()], 1)
-    return SCALE * (TopicEmbedder().embed_texts(texts) @ directions - MIDPOINT)
+    return np.array([each.logits(texts) for each in labels.values()]).reshape(-1, len(texts)).T
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ UNREAD = 0.3
 """The least urgency of a post that can't be read: above reports, and below known needs."""
 NEEDED = 0.4
 """A need that is missed costs more than one too many."""
-RESOLVED = 0.9
+RESOLVED = 0.8
 """How sure it must be that a plea is called off."""
 
 

@@ -1,5 +1,6 @@
 """The default classifier: fast, trained, and wary of padding."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +12,9 @@ from scipy.special import expit, log_softmax, logit
 
 from deixis.core.choice import Scores
 from deixis.core.errors import NoAnswer, SetupError
-from deixis.core.post import CATEGORIES
+from deixis.core.post import CATEGORIES, Post
 from deixis.core.signals import NEEDS
+from deixis.language.tokens import words
 from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
 from deixis.models.hardware import Precision
 from deixis.models.heads import SavedHead
@@ -22,12 +24,12 @@ from deixis.tools.triage.head import KIND, SHIPPED, Floats, Reading, TriageHead,
 from deixis.tools.triage.lessons import OwnLabel, own_logits
 from deixis.tools.triage.signals import Assessment
 from deixis.tools.triage.signals_head import plain, windows
-from deixis.tools.triage.text import cleaned
+from deixis.tools.triage.text import cleaned, repaired
 
 OBJECTION = 0.8
 """How sure the text alone must be that a post is informative, for a picture that dismisses it to
 leave it unsure."""
-PLAIN = 0.93
+PLAIN = 0.95
 """How sure, for such a picture to be ignored."""
 OWN_SHARE = 0.4
 """The shipped head's weight beside the signals', for text that both can read."""
@@ -75,6 +77,19 @@ class TrainedClassifier(Classifier):
     @property
     def reads_history(self) -> bool:
         return bool(self.escalate and self.escalate.reads_history)
+
+    @property
+    def _encoder(self) -> SentenceEmbedder:
+        name = self.fitted.text_encoder
+        return SentenceEmbedder(name=name, device=self.device, precision=self.precision)
+
+    def prepare(self, posts: Sequence[tuple[Post, Assessment | None]]) -> None:
+        known = [post.text for post, said in posts if self._knows(post.text, said)]
+        cores = [self.fitted.gate.core(text) if self.defence else (text, False) for text in known]
+        wholes = [text for text, (_, shortened) in zip(known, cores, strict=True) if shortened]
+        if texts := [*(core for core, _ in cores), *wholes]:
+            # The encoder remembers its latest texts, and is several times faster on a batch.
+            self._encoder.embed_texts([as_query(cleaned(text)) for text in texts])
 
     def score(self, choice: PostChoice) -> Scores:
         whole, said = choice.post.text, choice.assessment
@@ -136,21 +151,22 @@ class TrainedClassifier(Classifier):
         """Whether a text is in the language of this head's training posts."""
         if said and not self.head and said.signals.language != "en":
             return False
-        return bool(words := cleaned(text)) and not self.fitted.text.tfidf.is_foreign(words)
+        return bool(clean := cleaned(text)) and not self.fitted.text.tfidf.is_foreign(clean)
 
     def _read(self, text: str, choice: PostChoice) -> Reading | None:
         """By this head and by the graph's signals, as far as each can read it."""
         said, own = choice.assessment, None
         if self._knows(choice.post.text, said):
-            words = cleaned(text)
-            encoder = SentenceEmbedder(
-                name=self.fitted.text_encoder, device=self.device, precision=self.precision
-            )
-            own = self.fitted.text.read([words], encoder.embed_texts([as_query(words)]))
+            clean = cleaned(text)
+            own = self.fitted.text.read([clean], self._encoder.embed_texts([as_query(clean)]))
         if not (said and said.readable and said.categories):
             return own
         asks = said.signals.request
-        if choice.assess and not asks and plain(text) != plain(choice.post.text):
+        if (
+            choice.assess
+            and not asks
+            and words(plain(text)) != words(plain(repaired(choice.post.text)))
+        ):
             said = choice.assess(text)
         theirs = np.log(np.array([[said.categories[name] for name in CATEGORIES]]).clip(1e-9))
         # The shipped head learned from news, and knows no pleas. A team's own is trusted.

@@ -69,7 +69,7 @@ export async function timeline(author, on) {
 
 export function report(pin) {
   const [since, before] = ["From (UTC)", "To (UTC)"].map((text) => field(text, { type: "datetime-local", onchange: write }));
-  const text = h("div.text", { role: "document" });
+  const text = h("article.text");
   const save = h("a.button", { download: "situation-report.txt" }, "Save as text");
   let latest = 0;
 

@@ -103,7 +103,7 @@ export class Queue {
 
   #showPage({ cases, held, matching, remaining, total }) {
     let page = cases;
-    if (this.#held.size) {
+    if (this.#held.size && !$("next").disabled) {
       // Unseen cases don't slip in at the bottom, where Next would pass them by.
       const others = this.#shown.filter(({ id }) => !this.#held.has(id));
       const lowest = Math.min(...this.#shown.map(({ rank, was }) => was ?? rank));

@@ -93,10 +93,12 @@ class SearchPosts(DeskTool):
         where, notes = desk.narrowed(asked)
         if not (total := desk.store.count(where)):
             # A call for blood donors answers "where can I give blood?", though it offers nothing.
-            wider = asked.model_copy(update={"stance": None})
-            if asked.stance and asked.topic and desk.store.count(desk.narrowed(wider)[0]):
+            wider = asked.model_copy(update={"stance": None, "urgent": False})
+            if wider != asked and asked.topic and desk.store.count(desk.narrowed(wider)[0]):
                 others = self.answer(desk, wider, posts, call)
-                return replace(others, text=f"None is {asked.stance}, but I found {others.text}")
+                return replace(
+                    others, text=f"None is {asked.stance or 'urgent'}, but I found {others.text}"
+                )
             return nothing(desk, asked, notes)
         if asked.urgent and asked.order == "best":
             found = list(desk.store.posts(where, MAX_LISTED + SAMPLE))
@@ -125,7 +127,11 @@ class SearchPosts(DeskTool):
             return nothing(desk, shown, notes, "I found no cases")
         # "What is most urgent?" ends where the lives at risk do.
         whole = asked.of_cases or asked.skip or asked.limit != PAGE
-        size = asked.limit if whole else min(book.count(replace(where, urgent=True)) or PAGE, PAGE)
+        size = (
+            asked.limit
+            if whole
+            else min(max(book.count(replace(where, urgent=True)), EXAMPLES), PAGE)
+        )
         cases = book.queue(where, asked.skip + size)[asked.skip :]
         if not cases:
             return Answer(f"There are no more cases{shown.described()}.")
