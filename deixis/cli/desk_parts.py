@@ -44,13 +44,13 @@ class Parts(NamedTuple):
             )
 
     def triage(self, posts: Iterable["Post"] | None = None, again: bool = False) -> int:
-        """Triage some of the store's posts, by default those that wait. Returns how many."""
+        """Triage some of the store's posts, by default those that wait. Counts the new labels."""
         from deixis.core.progress import progress
         from deixis.graphs.triage_many import triage_stored, untriaged
 
         posts = untriaged(self.store) if posts is None else posts
         results = triage_stored(self.graph, self.store, posts, self.executor, again)
-        return sum(outcome.kept is not None for _, outcome in progress(results, "Triaging"))
+        return sum(bool(out.kept and not post.label) for post, out in progress(results, "Triaging"))
 
 
 def as_time(ctx: click.Context, param: click.Parameter, text: str | None) -> datetime | None:
