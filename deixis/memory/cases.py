@@ -21,6 +21,7 @@ from deixis.memory.store import EVERYTHING, Facet, Filter
 
 Position = tuple[float, str]
 """A case's rank and id, by which a page goes on where the last one ended."""
+ORDER = (posts.c.rank.desc(), posts.c.case_id.desc())
 
 
 class Stale(UserError):
@@ -40,27 +41,23 @@ class Casebook:
         self, where: Filter = EVERYTHING, limit: int | None = None, after: Position | None = None
     ) -> list[Case]:
         """Most urgent first. A case passes if each condition holds for some post of it."""
-        key = (posts.c.rank, posts.c.case_id)
-        query = _passing(where).order_by(*(each.desc() for each in key)).limit(limit)
         with self.record.reading() as db:
-            ids = db.scalars(query.where(tuple_(*key) < after) if after else query).all()
+            ids = db.scalars(_passing(where, after).order_by(*ORDER).limit(limit)).all()
             return self._load(db, ids)
 
     def each(self, where: Filter = EVERYTHING) -> Iterator[Case]:
         """The queue as it stands now, read a part at a time."""
-        order = (posts.c.rank.desc(), posts.c.case_id.desc())
         with self.record.reading() as db:
-            ids = db.scalars(_passing(where).order_by(*order)).all()
+            ids = db.scalars(_passing(where).order_by(*ORDER)).all()
         for chunk in chunks(ids):
             with self.record.reading() as db:
                 found = self._load(db, chunk)
             yield from found
 
     def count(self, where: Filter = EVERYTHING, after: Position | None = None) -> int:
-        query = _passing(where)
-        query = query.where(tuple_(posts.c.rank, posts.c.case_id) < after) if after else query
+        passing = _passing(where, after).subquery()
         with self.record.reading() as db:
-            return db.scalar(select(func.count()).select_from(query.subquery())) or 0
+            return db.scalar(select(func.count()).select_from(passing)) or 0
 
     def counts(self, by: Facet, where: Filter = EVERYTHING, limit: int = 200) -> dict[str, int]:
         """How many cases have each value, most first. A case may have several, or none."""
@@ -277,8 +274,9 @@ def _case_conditions(where: Filter) -> list[Any]:
     return [posts.c.case_id.in_(members.where(each)) for each in conditions(where)]
 
 
-def _passing(where: Filter) -> Any:
-    return select(posts.c.case_id).where(posts.c.id == posts.c.case_id, *_case_conditions(where))
+def _passing(where: Filter, after: Position | None = None) -> Any:
+    query = select(posts.c.case_id).where(posts.c.id == posts.c.case_id, *_case_conditions(where))
+    return query.where(tuple_(posts.c.rank, posts.c.case_id) < after) if after else query
 
 
 def _change(row: Row[Any]) -> Change:

@@ -28,22 +28,24 @@ LEADING = ("id", "author", "time", "event", "text", "category", "informative", "
 HANDLING = ("case", "state", "assignee", "corrected")
 
 
+def with_label(post: Post) -> dict[str, Any]:
+    """A post's summary with its label's standing, as the page and a table both give it."""
+    label = post.label or Label(category="", status="")
+    return post.summary() | {
+        "informative": label.informative,
+        "status": label.status,
+        "source": label.source if post.label else "",
+        "feed": post.source,
+        "probabilities": {name: round(each, 4) for name, each in label.probabilities.items()},
+    }
+
+
 def cells_of(post: Post) -> dict[str, Any]:
     """A post under the headings of a table."""
-    label, said = post.label or Label(category="", status=""), post.signals or Signals()
+    cells, said = with_label(post) | vars(post.handling), post.signals or Signals()
     spot = next((place.point for place in said.places if place.point), (None, None))
-    cells = (
-        post.summary()
-        | vars(post.handling)
-        | {
-            "informative": label.informative,
-            "status": label.status,
-            "source": label.source if post.label else "",
-            "feed": post.source,
-            "corrected": json.dumps(post.handling.corrected) if post.handling.corrected else "",
-            **{f"p_{name}": round(each, 4) for name, each in label.probabilities.items()},
-        }
-    )
+    cells["corrected"] = json.dumps(post.handling.corrected) if post.handling.corrected else ""
+    cells |= {f"p_{name}": each for name, each in cells.pop("probabilities").items()}
     if post.signals:
         cells |= {"urgency": round(said.urgency, 4), "needs": ", ".join(said.needs)}
         cells |= {

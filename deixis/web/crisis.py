@@ -11,9 +11,10 @@ from deixis.agents.crisis.correcting import corrections
 from deixis.agents.crisis.demo import demo_posts
 from deixis.agents.crisis.names import category_named
 from deixis.core.errors import UserError
+from deixis.memory.sql import DEMO
 from deixis.web.chat import chat_state, say
 from deixis.web.crisis_views import PAGE_SIZE, CrisisViews
-from deixis.web.desks import DEMO, Desks, desk_of
+from deixis.web.desks import Desks, desk_of
 from deixis.web.endpoints import Data, Endpoints
 from deixis.web.imports import Import, Imports
 from deixis.web.uploads import Upload

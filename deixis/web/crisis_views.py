@@ -13,7 +13,7 @@ from deixis.core.case import Case
 from deixis.core.errors import UserError
 from deixis.core.files import home
 from deixis.core.picture import Picture
-from deixis.core.post import OPEN, STATES, Label, Post
+from deixis.core.post import OPEN, STATES, Post
 from deixis.core.signals import URGENT
 from deixis.core.times import parse_time
 from deixis.memory import exporting
@@ -190,13 +190,7 @@ def _shown_case(case: Case) -> Data:
 
 
 def _shown(post: Post) -> Data:
-    label = post.label or Label(category="", status="")
-    return post.summary() | {
-        "informative": label.informative,
-        "status": label.status,
-        "feed": post.source,
-        "source": label.source if post.label else "",
-        "probabilities": {name: round(each, 4) for name, each in label.probabilities.items()},
+    return exporting.with_label(post) | {
         "urgent": bool(post.signals and post.signals.urgency >= URGENT),
         "language": named("language", post.signals.language or "") if post.signals else "",
     }

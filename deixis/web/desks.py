@@ -17,13 +17,14 @@ from deixis.agents.crisis.agent import CrisisAssistant
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
 from deixis.core.files import home
+from deixis.memory.sql import DEMO
 from deixis.web.endpoints import log, sentence
 from deixis.web.imports import Import, Imports
 from deixis.web.intake import Intake
 from deixis.web.uploads import Upload, discard_older
 from deixis.web.visit import Visit
 
-OWN, SHARED, DEMO = "own", "shared", "demo"
+OWN, SHARED = "own", "shared"
 MAX_OPEN = 32
 """Private desks that are held in memory. Another is opened from its files when it is wanted."""
 INTAKES_AT_ONCE = 2

@@ -18,7 +18,7 @@ from deixis.agents.crisis.names import (
 )
 from deixis.agents.crisis.periods import Period, period
 from deixis.agents.crisis.replies import cite, counted, spoken, standing
-from deixis.agents.crisis.report import EARLIEST, span_of
+from deixis.agents.crisis.report import span_of
 from deixis.agents.crisis.selection import Selection
 from deixis.core.errors import UserError
 from deixis.core.fingerprint import fingerprint
@@ -36,7 +36,7 @@ from deixis.memory.contents import LONGEST_SIDE, Content
 from deixis.memory.store import EVERYTHING, Filter, Store
 from deixis.models.embedders import Embedder
 from deixis.tools.triage.base import Classifier
-from deixis.tools.triage.reading import time_of
+from deixis.tools.triage.reading import EARLIEST, time_of
 
 PASTED = "pasted-"
 """How the id of a post that came in a conversation begins."""

@@ -16,8 +16,8 @@ from deixis.memory.duplicates import as_hit, groups
 from deixis.memory.phones import Masking
 from deixis.memory.store import Facet, Filter, Hit, Store
 from deixis.tools.triage.base import Classifier
+from deixis.tools.triage.reading import EARLIEST, time_of
 
-EARLIEST = datetime.min.replace(tzinfo=UTC)
 MOVES = {"new": "Reopened", "assigned": "Assigned", "done": "Done", "rejected": "Rejected"}
 MAX_ROWS = 12
 SAMPLE = 200
@@ -77,9 +77,7 @@ class Report:
         """The cases that came in within a period, and those whose state last changed to each."""
         book, start = self.store.cases, where.since or EARLIEST
         asked = book.each(replace(where, request=True))
-        moved = {
-            "Came in": [c for c in asked if c.state and (c.posts[0].time or EARLIEST) >= start]
-        }
+        moved = {"Came in": [c for c in asked if c.state and time_of(c.posts[0]) >= start]}
         timeless = replace(where, since=None, before=None)
         within = {
             each.number: each.post for each in book.changes(timeless, where.since, where.before)

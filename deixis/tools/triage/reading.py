@@ -11,6 +11,7 @@ from deixis.core.post import Label, Post, author_key
 from deixis.core.times import parse_time
 from deixis.memory.store import Store
 
+EARLIEST = datetime.min.replace(tzinfo=UTC)
 USELESS = 2 / 3
 """How likely a post must be of no use, to be set aside."""
 
@@ -74,7 +75,7 @@ def histories(posts: Sequence[Post], limit: int) -> list[list[Post]]:
 
 
 def time_of(post: Post) -> datetime:
-    return post.time or datetime.min.replace(tzinfo=UTC)
+    return post.time or EARLIEST
 
 
 def verdict(decision: Decision, uninformative: frozenset[str], dismissible: bool) -> dict[str, Any]:

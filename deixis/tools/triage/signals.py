@@ -19,6 +19,7 @@ from deixis.core.plugin import Plugin
 from deixis.core.post import CATEGORIES
 from deixis.core.signals import NEEDS, Place, Signals
 from deixis.language.languages import language_of
+from deixis.language.lexicon import word_set
 from deixis.models.embedders import MultilingualEmbedder
 from deixis.models.heads import SavedHead, head_file
 from deixis.models.hub import once
@@ -26,67 +27,11 @@ from deixis.tools.triage.head import Floats
 from deixis.tools.triage.lessons import Lessons, OwnLabel, own_logits
 from deixis.tools.triage.signals_head import KIND, TRAITS, SignalsHead, plain, windows
 
-LANGUAGES = frozenset(
-    # The encoder's own, and then those that only the head's training data has.
-    [
-        "ar",
-        "bg",
-        "ca",
-        "cs",
-        "da",
-        "de",
-        "el",
-        "en",
-        "es",
-        "et",
-        "fa",
-        "fi",
-        "fr",
-        "gl",
-        "gu",
-        "he",
-        "hi",
-        "hr",
-        "hu",
-        "hy",
-        "id",
-        "it",
-        "ja",
-        "ka",
-        "ko",
-        "ku",
-        "lt",
-        "lv",
-        "mk",
-        "mn",
-        "mr",
-        "ms",
-        "my",
-        "nl",
-        "no",
-        "pl",
-        "pt",
-        "ro",
-        "ru",
-        "sk",
-        "sl",
-        "sq",
-        "sr",
-        "sv",
-        "th",
-        "tr",
-        "uk",
-        "ur",
-        "vi",
-        "zh",
-        "bn",
-        "ceb",
-        "ht",
-        "ne",
-        "sw",
-        "tl",
-    ]
+LANGUAGES = word_set(
+    """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr
+    ms my nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh bn ceb ht ne sw tl"""
 )
+"""The encoder's own, and from `bn` on those that only the head's training data has."""
 UNREAD = 0.3
 """The least urgency of a post that can't be read: above reports, and below known needs."""
 NEEDED = 0.4
