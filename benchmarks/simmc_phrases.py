@@ -13,6 +13,7 @@ from deixis.agents.shopping.sources import for_sale
 from deixis.core.reference import SceneReference
 from deixis.evals.simmc.dialogues import Simmc
 from deixis.evals.statistics import proportion_interval
+from deixis.language.object_index import ObjectIndex
 from deixis.language.phrases.parsing import parse
 from deixis.language.vocabulary import Vocabulary
 
@@ -32,7 +33,7 @@ def main() -> None:
         *earlier, current = map(scene, turn.scenes)
         if len(turn.referents or ()) != 1 or not all(each.box for each in current.objects):
             continue
-        phrases = parse(turn.utterance, Vocabulary(current.objects)).phrases
+        phrases = parse(turn.utterance, Vocabulary(ObjectIndex.of(current.objects))).phrases
         phrases = [each for each in phrases if each.wanted == 1 and not each.indefinite]
         for name, graph in graphs.items() if len(phrases) == 1 else ():
             choice = SceneReference.of(phrases[0].text, current, turn.history, earlier)

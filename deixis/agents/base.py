@@ -105,6 +105,10 @@ class Agent(Plugin):
     def greeting(self, turn: Turn) -> str:
         return "How can I help?"
 
+    def news(self, turn: Turn) -> str:
+        """What the person must be told before any reply. It may change `turn.memory`."""
+        return ""
+
     def context(self, turn: Turn) -> Any:
         """What tools get as `Call.context`."""
         return None
@@ -326,4 +330,5 @@ class Agent(Plugin):
             request.corrects,
             context,
             request.batch,
+            request.said,
         )

@@ -18,6 +18,7 @@ from deixis.core import registry
 from deixis.core.errors import SetupError, UserError, suggest
 from deixis.core.picture import Picture
 from deixis.core.reference import Exchange, checked_utterance
+from deixis.graphs.dialogue import RECENT
 from deixis.graphs.turn import ChatReply, Request, Turn
 from deixis.memory.checkpoints import State, thread_config
 from deixis.tools.clarifying import Clarification
@@ -102,7 +103,7 @@ class Conversation:
 
     def carry_out(self, request: Request) -> ChatReply:
         """Take a turn whose request is known already, so that no message has to be read."""
-        return self._run(" ".join([request.tool, *request.phrases]), {}, request)
+        return self._run(request.message or " ".join([request.tool, *request.phrases]), {}, request)
 
     def tools(self) -> list["BaseTool"]:
         """The assistant's tools for a LangChain agent, acting on this conversation.
@@ -171,8 +172,22 @@ class Conversation:
         self.agent.open(turn, **sources)
         if saved and turn.memory == saved.get("memory"):
             return saved  # Resuming with the same picture leaves an open question open.
-        fresh = {"agent": self.agent.name, "memory": turn.memory}
+        fresh: State = {"agent": self.agent.name, "memory": turn.memory}
+        if saved.get("history"):
+            fresh["history"] = self._still_meant(Turn.of(saved, self.thread), turn)
         return saved | fresh | {"question": None, "previous": None, "reply": None}
+
+    def _still_meant(self, before: Turn, after: Turn) -> list[dict[str, Any]]:
+        """The history, without the ids that stand for something else in the new sources."""
+        latest = [each for each in before.history if each.mentioned][-RECENT:]
+        ids = [*{id_ for each in latest for id_ in each.mentioned}]
+        old = {each.id: each.description for each in self.agent.referents(ids, before)}
+        now = self.agent.referents([*old], after)
+        other = {each.id for each in now if each.description != old.get(each.id)}
+        return [
+            e.model_dump(mode="json") | {"mentioned": [at for at in e.mentioned if at not in other]}
+            for e in before.history
+        ]
 
     def _run(
         self,

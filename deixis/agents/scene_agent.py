@@ -20,6 +20,7 @@ from deixis.language.english import listed
 from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import Phrase, total_wanted
 from deixis.language.readings import Reading
+from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools import clarifying
 from deixis.tools.clarifying import POSITION, Clarification
@@ -65,6 +66,9 @@ class SceneAgent(ReadingAgent):
         """The objects under discussion."""
         return self.files.view(turn.memory.get("scenes", ()), turn.memory.get("picture"))
 
+    def vocabulary(self, turn: Turn) -> Vocabulary:
+        return self.view(turn).vocabulary
+
     def context(self, turn: Turn) -> Any:
         return self.view(turn)
 
@@ -108,7 +112,7 @@ class SceneAgent(ReadingAgent):
 
     def _known_phrases(self, text: str, turn: Turn) -> list[str]:
         # The rest of the message is the tool's own business: "to France", "in euros".
-        vocabulary = self.view(turn).vocabulary
+        vocabulary = self.vocabulary(turn)
         found = [each for each in parse(text, vocabulary).phrases if not each.guessed]
         return [each.text for each in found if not each.noun or vocabulary.knows(each.noun)]
 
@@ -133,6 +137,8 @@ class SceneAgent(ReadingAgent):
         tiers = [[name for name in tier if name not in unknown] for tier in self.asks_about]
         if tiers and len(options) <= clarifying.MAX_NAMED and not all(each.box for each in options):
             tiers[0].append("name")
+        elif len(options) > clarifying.MAX_NAMED:  # So many names are better in a numbered list.
+            tiers = [[name for name in tier if name != "name"] for tier in tiers]
         sorts = {each.attributes.get("kind") for each in options}
         return clarifying.ask(options, tiers, (len(sorts) == 1 and sorts.pop()) or "one")
 

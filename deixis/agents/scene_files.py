@@ -15,6 +15,7 @@ from deixis.core.picture import Picture
 from deixis.core.reference import Id, Referent
 from deixis.core.scene import Scene, SceneObject
 from deixis.language.english import listed
+from deixis.language.object_index import ObjectIndex
 from deixis.language.vocabulary import Vocabulary
 from deixis.memory.checkpoints import Checkpoints
 
@@ -23,7 +24,7 @@ _pictures: LRUCache[Any, Any] = LRUCache(2**28, getsizeof=lambda each: each.size
 _lock = threading.Lock()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SceneView:
     """What a conversation can refer to. No turn changes it, so conversations share it."""
 
@@ -41,28 +42,28 @@ class SceneView:
         return {each.id: each for scene in (*self.earlier, self.scene) for each in scene.objects}
 
     @cached_property
+    def index(self) -> ObjectIndex:
+        return ObjectIndex.of([*self.objects.values()])
+
+    @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.objects.values())
+        return Vocabulary(self.index)
 
     @cached_property
-    def attributes(self) -> set[str]:
-        """The names of all that is listed for any object."""
-        return {name for each in self.objects.values() for name in each.attributes}
-
-    @cached_property
-    def _current(self) -> set[Id]:
+    def current(self) -> set[Id]:
+        """The objects that are not only in an earlier scene."""
         return {each.id for each in self.scene.objects}
 
     def referents(self, ids: Sequence[Id]) -> list[Referent]:
-        found = []
-        for each in filter(None, map(self.objects.get, ids)):
-            seen = {"kind": each.kind, "colour": listed(each.colours)}
-            attributes = {key: value for key, value in seen.items() if value} | each.attributes
-            box = each.box if each.id in self._current else None
-            found.append(
-                Referent(id=each.id, description=each.description, box=box, attributes=attributes)
-            )
-        return found
+        found = filter(None, map(self.objects.get, ids))
+        return [as_referent(each, each.id in self.current) for each in found]
+
+
+def as_referent(each: SceneObject, in_view: bool) -> Referent:
+    seen = {"kind": each.kind, "colour": listed(each.colours)}
+    attributes = {key: value for key, value in seen.items() if value} | each.attributes
+    box = each.box if in_view else None
+    return Referent(id=each.id, description=each.description, box=box, attributes=attributes)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import json
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ class Row:
     """The other columns, under the file's own names, in the file's order."""
     sheet: str = ""
     """Its sheet's name, where several of a workbook's are read."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """The file's own name for each of `cells`."""
 
     @property
     def place(self) -> str:
@@ -47,13 +50,10 @@ class Row:
 
     def id(self, name: str) -> str:
         """An identifier, digit for digit. One that a spreadsheet has rounded is an error."""
-        text = re.sub(r'^="(.*)"$', r"\1", self.given(name))
-        if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0", text):
-            raise self.error(
-                f"the {name} {text} has been rounded by a spreadsheet: export it again with that "
-                "column as text"
-            )
-        return re.sub(r"^(\d+)\.0+$", r"\1", text)
+        try:
+            return as_id(self.given(name), name)
+        except ValueError as error:
+            raise self.error(str(error)) from None
 
     def items(self, name: str, separators: str = "|;\n") -> list[str]:
         """A list: a JSON or Python one, or else text split at the first of `separators` in it."""
@@ -77,6 +77,16 @@ def as_text(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
     text = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
     return unicodedata.normalize("NFC", text.replace("\xa0", " ")).strip()
+
+
+def as_id(text: str, name: str) -> str:
+    text = re.sub(r'^="(.*)"$', r"\1", text)
+    if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0", text):
+        raise ValueError(
+            f"the {name} {text} has been rounded by a spreadsheet: export it again with that "
+            "column as text"
+        )
+    return re.sub(r"^(\d+)\.0+$", r"\1", text)
 
 
 def _listed(text: str) -> list[Any] | None:

@@ -181,6 +181,7 @@ class _Table:
             if keys.count(keys[place]) > 1:
                 problem = f'two columns are named "{header[place]}"'
                 raise Row(path, self.line, {}, {}, sheet).error(problem)
+        names = {name: header[place] for name, place in found.items()}
         others: dict[str, int] = {}
         for place, name in enumerate(header):
             if name and place not in found.values():
@@ -198,7 +199,7 @@ class _Table:
                 row = [*row, *[None] * (len(header) - len(row))]
                 known = {name: row[place] for name, place in found.items()}
                 extra = {name: row[place] for name, place in others.items()}
-                yield Row(path, line, known, extra, sheet)
+                yield Row(path, line, known, extra, sheet, names)
 
 
 def _likeliest(tables: Sequence[_Table], path: Path) -> _Table:
@@ -251,7 +252,7 @@ def _objects(
             continue
         known = {name: flat[key] for name, key in found.items()}
         extra = {key: item for key, item in record.items() if key not in found.values()}
-        yield Row(path, line, known, extra)
+        yield Row(path, line, known, extra, names=found)
     if unmapped and names:
         raise UserError(f"{path}: {wanted.lacking(names)}.")
     if (

@@ -138,7 +138,8 @@ def act(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> D
     turn, (request, *later), done = _turn(state, config), _requests(state), _done(state)
     given = assistant.carry_out(request, turn)
     if request.call or not (request.says and done and done[-1].text == given.text):
-        done.append(Done(request=request, text=given.text, mentioned=list(given.mentioned)))
+        mentioned = list(given.mentioned)
+        done.append(Done(request=request, text=given.text, mentioned=mentioned, data=given.data))
         get_stream_writer()(given.text)
     return {
         "memory": turn.memory,
@@ -158,6 +159,7 @@ def answer(assistant: Assistant, state: DialogueState, config: RunnableConfig) -
         return {"requests": _saved([_stamped(each, done[0].request) for each in text])}
     mentioned = list(dict.fromkeys(id_ for each in done for id_ in each.mentioned))
     reply = ChatReply(reply=text, referents=assistant.referents(mentioned, turn))
+    reply.data = {key: value for each in done for key, value in each.data.items()} or None
     if asked:
         mentioned, reply.asks, reply.choices = asked.options, True, asked.choices
         reply.candidates = assistant.referents(asked.options, turn)
@@ -182,6 +184,8 @@ def ask(state: DialogueState) -> DialogueState:
 def _begun(assistant: Assistant, requests: list[Request], turn: Turn) -> DialogueState:
     if len(requests) > MAX_REQUESTS:
         requests = [Request(says=f"Please ask for at most {MAX_REQUESTS} things at a time.")]
+    if news := assistant.news(turn):
+        requests = [Request(says=news), *requests]
     source = Request(message=turn.message, batch=uuid4().hex)
     return {
         "format": CONVERSATION.version,

@@ -20,6 +20,8 @@ class Request(BaseModel):
     phrases: list[str] = []
     """The words for what it concerns. The graph turns each into `referents`."""
     referents: list[Id] = []
+    said: list[str] = []
+    """The phrases that have become `referents`, and the answers that narrowed them."""
     says: str = ""
     """If set, it is the reply, and the tool is not run."""
     message: str = ""
@@ -45,13 +47,15 @@ class Request(BaseModel):
 
     def settle(self, ids: Sequence[Id], among: Sequence[Id] = ()) -> None:
         """Record what the first open phrase means."""
+        self.said = [*self.said, *self.phrases[:1]]
         self.phrases, self.among = self.phrases[1:], []
         self.referents = list(dict.fromkeys([*self.referents, *ids]))
         self.passed_over = [each for each in among if each not in ids]
 
     def answered_by(self, words: str, options: Sequence[Id]) -> Self:
         """This request, with words that are to pick among some options. No words ask again."""
-        return self.but(phrases=[words, *self.phrases[1:]], among=list(options))
+        said = [*self.said, *self.phrases[:1]]
+        return self.but(phrases=[words, *self.phrases[1:]], among=list(options), said=said)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes, deep=True)
@@ -64,6 +68,7 @@ class Done(BaseModel):
     text: str
     mentioned: list[Id] = []
     asks: bool = False
+    data: dict[str, Any] = {}
 
 
 class ChatReply(BaseModel):
@@ -78,6 +83,8 @@ class ChatReply(BaseModel):
     """What the question is about. The message "2" picks the second, unless there are `choices`."""
     choices: list[str] = []
     """The answers to a question that is not about which thing is meant: sizes, or yes and no."""
+    data: dict[str, Any] | None = None
+    """What a tool hands to the program that shows the reply, such as a shop's `checkout`."""
 
     def __str__(self) -> str:
         return self.reply
@@ -121,6 +128,7 @@ class Assistant(Protocol):
 
     @property
     def name(self) -> str: ...
+    def news(self, turn: Turn) -> str: ...
     def plan(self, turn: Turn) -> list[Request]: ...
     def hear(self, turn: Turn) -> list[Request]: ...
     def dropped(self, requests: Sequence[Request], turn: Turn) -> list[Request]: ...

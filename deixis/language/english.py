@@ -48,7 +48,7 @@ def plural(noun: str) -> str:
     *front, word = noun.split() or [""]
     if word in ENTRIES["plurals"]:
         word = ENTRIES["plurals"][word][0]
-    elif word.isalpha() and word not in PAIRS and singular(word) == word:
+    elif word.replace("-", "").isalpha() and word not in PAIRS and singular(word) == word:
         word = _inflect().plural_noun(word)
     return " ".join([*front, word])
 

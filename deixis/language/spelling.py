@@ -26,7 +26,7 @@ def nearest_spelling(word: str, known: Collection[str]) -> str | None:
     if len(word) < 3 or not word.isalpha():
         return None
     slips = 1 if len(word) < 7 else 2
-    found = process.extract(word, sorted(known), scorer=OSA.distance, score_cutoff=slips, limit=8)
+    found = process.extract(word, [*known], scorer=OSA.distance, score_cutoff=slips, limit=None)
     fitting = [
         (gap, each[0] != word[0], sorted(each) != sorted(word), each) for each, gap, _ in found
     ]

@@ -84,6 +84,8 @@ def plain_words(text: str) -> list[str]:
 
 def folded(text: str) -> str:
     """In lower case, with no accents and with plain apostrophes."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold().replace("\u2019", "'"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 

@@ -46,8 +46,7 @@ def _is_known(word: str, vocabulary: Vocabulary) -> bool:
 
 
 def _respelled(word: str, vocabulary: Vocabulary) -> str | None:
-    own = {*vocabulary.labels, *vocabulary.spellings, *lexicon.BASIC_COLOURS, "the", "one", "them"}
-    return nearest_spelling(word, own) or nearest_spelling(word, DESCRIBING)
+    return nearest_spelling(word, vocabulary.typeable) or nearest_spelling(word, DESCRIBING)
 
 
 def _translated(phrase: str, vocabulary: Vocabulary, name: Namer) -> str:

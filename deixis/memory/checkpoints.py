@@ -31,7 +31,16 @@ def _open_request_first(state: State) -> State:
     return state | {"requests": [*requests[at:], *requests[:at]]}
 
 
-CONVERSATION: Format[State] = Format([_open_request_first])
+def _catalogue_with_path(state: State) -> State:
+    """Version 2 knew a shop's catalogue only by its key."""
+    memory = state.get("memory", {})
+    if not (isinstance(memory.get("catalogue"), str) and "visits" in memory):
+        return state
+    kept = {"key": memory["catalogue"], "path": None}
+    return state | {"memory": memory | {"catalogue": kept, "display": True}}
+
+
+CONVERSATION: Format[State] = Format([_open_request_first, _catalogue_with_path])
 
 FILE_TABLES = (
     "CREATE TABLE IF NOT EXISTS conversation_files (key TEXT PRIMARY KEY, content BYTEA NOT NULL)",
@@ -121,6 +130,11 @@ class Checkpoints(Plugin):
                 key,
                 content(),
             )
+
+    def renew(self, key: str, content: Callable[[], bytes]) -> None:
+        """Replace a file, if any conversation holds it."""
+        if self.execute("SELECT 1 FROM conversation_files WHERE key = ?", key):
+            self.execute("UPDATE conversation_files SET content = ? WHERE key = ?", content(), key)
 
     def fetch(self, key: str) -> bytes | None:
         rows = self.execute("SELECT content FROM conversation_files WHERE key = ?", key)

@@ -9,12 +9,13 @@ from functools import cached_property
 from pathlib import Path
 
 from deixis.core.errors import UserError
+from deixis.core.glimpses import Glimpse
 from deixis.core.post import CATEGORIES, MAX_NAME, Label, Post
 from deixis.core.rows import PLACEHOLDER, Row, as_text, column_key
 from deixis.core.tables import JSON, UNREADABLE, LeftOut, OnError, logged, read_table
 from deixis.core.times import AmbiguousDate, Order, orders_in, parse_time
 from deixis.memory.post_ids import joined, same_post, under_own_id, with_id
-from deixis.memory.post_readers.base import Glimpse, PostReader, reader_for
+from deixis.memory.post_readers.base import PostReader
 
 
 def _names(names: str) -> list[str]:
@@ -159,7 +160,7 @@ class PostFile:
         """The reader for a file that some known system wrote."""
         if self.mapping or not self.path.is_file() or self.path.suffix.lower() in UNREADABLE:
             return None
-        reader = reader_for(glimpse := Glimpse.of(self.path))
+        reader = PostReader.suiting(glimpse := Glimpse.of(self.path))
         if not reader and self.path.suffix.lower() in (".zip", ".xml", ".js"):
             raise UserError(f"{self.path} is no export that deixis knows: give a table of posts.")
         return (reader, glimpse) if reader else None

@@ -107,13 +107,14 @@ def _either(choices: list[str]) -> str:
 
 
 def split(options: Sequence[Referent], attribute: str) -> dict[str, list[Id]]:
-    """The options under each value of an attribute. Empty if some option has no value."""
+    """The options under each value of an attribute. Empty if some option has none, or several."""
     if attribute == POSITION:
         values = _places(options)
     elif attribute == DESCRIPTION:
         values = [each.description for each in options]
     else:
-        values = [str(each.attributes.get(attribute) or "") for each in options]
+        cells = (each.attributes.get(attribute) for each in options)
+        values = ["" if isinstance(cell, list) else str(cell or "") for cell in cells]
     answers: dict[str, list[Id]] = {}
     spelled: dict[str, str] = {}
     for each, value in zip(options, values, strict=True):

@@ -7,26 +7,23 @@ from functools import partial
 import numpy as np
 
 from deixis.core.boxes import Floats
-from deixis.core.reference import Referent
 from deixis.language import lexicon
-from deixis.language.vocabulary import UNSPOKEN, Vocabulary, sort_of
+from deixis.language.vocabulary import Vocabulary
 from deixis.language.wording import in_known_words
-from deixis.models.embedders import Embedder
+from deixis.models.embedders import Embedder, SiglipEmbedder
 
-MAX_NAMES, MAX_LABELS, MAX_ITEMS = 40, 1000, 200
-"""The most kinds that SigLIP is asked about, and the most words and items that are embedded."""
+MAX_NAMES, MAX_LABELS = 40, 1000
+"""The most kinds that SigLIP is asked about, and the most that the text encoder is."""
 SAME_NAME, SAME_WORD = 0.85, 0.89
 """The least cosine between two names for one thing, by SigLIP and by the text encoder."""
 CLEAR_LEAD = 0.04
 """A name that is this far ahead of the next may fall as far short of `SAME_NAME`."""
-SUITS, BEHIND_THE_BEST = 0.2, 0.15
-"""The least cosine of an item that suits a need, and its gap to the best in standard deviations."""
 
 
 @dataclass(frozen=True)
 class Meanings:
     text: Embedder
-    siglip: Embedder | None
+    siglip: SiglipEmbedder | None
     """It learned from captions, so it knows the names of far more goods in other languages."""
 
     def reworded(self, phrase: str, vocabulary: Vocabulary) -> str:
@@ -35,8 +32,8 @@ class Meanings:
 
     def name(self, words: str, vocabulary: Vocabulary) -> str | None:
         """The scene's name for what some words name, if it has one."""
-        names = sorted({*vocabulary.sorts, *vocabulary.labels & lexicon.MATERIALS.keys()} - {""})
-        names = names[:MAX_LABELS]
+        materials = (each for each in lexicon.MATERIALS if each in vocabulary.labels)
+        names = sorted({*vocabulary.sorts[:MAX_LABELS], *materials})
         if not names:
             return None
         by_text = _cosines(self.text, words, names)
@@ -53,41 +50,6 @@ class Meanings:
         # A word that the encoder doesn't know is near to many others at once.
         stands_out = (by_text > by_text.max() - 0.05).sum() == 1
         return names[by_text.argmax()] if by_text.max() >= SAME_WORD and stands_out else None
-
-    def suiting(self, need: str, items: Sequence[Referent]) -> list[Referent]:
-        """The items that best suit some words, such as "to keep the sun off", the best first."""
-        sorts = [*dict.fromkeys(map(_sort, items))][:MAX_LABELS]
-        by_sort = dict(zip(sorts, _cosines(self.text, need, sorts), strict=True))
-        near = sorted(sorts, key=lambda sort: -by_sort[sort])[:MAX_NAMES]
-        items = sorted((e for e in items if _sort(e) in near), key=lambda e: -by_sort[_sort(e)])
-        if not (items := items[:MAX_ITEMS]):
-            return []
-        views = [
-            _cosines(self.text, need, [*map(portrait, items)]),
-            np.array([by_sort[_sort(e)] for e in items]),
-        ]
-        if max(view.max() for view in views) < SUITS:
-            return []
-        if self.siglip:
-            views.append(_cosines(self.siglip, need, [*map(_sort, items)]))
-        fit = np.mean([(view - view.mean()) / (view.std() or 1) for view in views], 0)
-        return [
-            items[at]
-            for at in np.argsort(-fit, kind="stable")
-            if fit[at] >= fit.max() - BEHIND_THE_BEST
-        ]
-
-
-def _sort(item: Referent) -> str:
-    return sort_of(str(item.attributes.get("name") or ""), str(item.attributes.get("kind") or ""))
-
-
-def portrait(item: Referent) -> str:
-    """An item's name, and the words that say what it is for."""
-    facts = item.attributes
-    skipped = UNSPOKEN | {"name", "kind", "colour", "brand", "stock"}
-    words = [text for key, text in facts.items() if isinstance(text, str) and key not in skipped]
-    return ", ".join([str(facts.get("name") or item.description), *words]).lower()[:400]
 
 
 def _cosines(embedder: Embedder, text: str, others: Sequence[str]) -> Floats:

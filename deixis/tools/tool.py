@@ -44,6 +44,8 @@ class Call:
     """What the assistant works on: the shopping assistant's `Shop`, say."""
     batch: str = ""
     """The same for all the calls that one message asks for."""
+    phrases: Sequence[str] = ()
+    """The person's words for the `referents`."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Answer:
     text: str
     mentioned: Sequence[Id] = ()
     """In the order in which the text names them, so that "the second one" can follow."""
+    data: dict[str, Any] = field(default_factory=dict)
+    """JSON values for the reply's `data`."""
 
 
 class Tool(Plugin):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from deixis.core.scene import SceneObject
 from deixis.language.closed_forms import size_among, whole_number
+from deixis.language.object_index import ObjectIndex
 from deixis.language.spelling import respelled
 from deixis.language.vocabulary import Vocabulary
 from deixis.language.wording import in_known_words
@@ -74,5 +75,7 @@ def test_a_slip_is_mended_and_another_word_is_not():
     ],
 )
 def test_a_phrase_is_put_in_the_scenes_words(phrase, english):
-    vocabulary = Vocabulary([SceneObject(id=1, description="red jacket", kind="jacket")])
+    vocabulary = Vocabulary(
+        ObjectIndex.of([SceneObject(id=1, description="red jacket", kind="jacket")])
+    )
     assert in_known_words(phrase, vocabulary, {"la chaqueta": "jacket"}.get) == english

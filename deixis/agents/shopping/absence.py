@@ -59,8 +59,8 @@ def _to_confirm(request: Request, item: Referent) -> Request:
 
 
 def _by_meaning(shop: Shop, said: Phrase) -> list[Referent]:
-    unknown = said.noun and not shop.view.vocabulary.knows(said.noun)
-    name = unknown and shop.meanings.name(f"the {said.noun}", shop.view.vocabulary)
+    unknown = said.noun and not shop.vocabulary.knows(said.noun)
+    name = unknown and shop.meanings.name(f"the {said.noun}", shop.vocabulary)
     return shop.matching(f"any {name}") if name else []
 
 
@@ -81,7 +81,7 @@ def not_there(phrase: Phrase, alike: Sequence[Referent], shop: Shop) -> str:
     """`alike` are the things of the phrase's kind that are there."""
     if not phrase.describes:
         return "There is no other one." if phrase.other else "I can't tell which item you mean."
-    if not shop.picture:
+    if not shop.picture or shop.has_shoppers_photo:
         absent, present = f"I can't find {thing(phrase)}.", "I do have"
     else:
         where = "here" if shop.has_catalogue else "in the picture"
@@ -101,7 +101,7 @@ def may_be_undetected(phrase: Phrase, tool: str, arguments: Mapping[str, Any], s
         return False
     if tool == "look_up" and not visual and arguments.get("attributes"):
         return False  # A picture cannot show a price, so the model is not asked for one.
-    people = any(each.kind == "person" for each in shop.scene.objects)
+    people = any(each.kind == "person" for each in shop.view.scene.objects)
     if kinds.is_clothing(phrase.noun):
         return people
     return phrase.noun not in kinds.NOUNS or kinds.canonical(phrase.noun) in kinds.EASILY_MISSED

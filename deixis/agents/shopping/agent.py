@@ -3,31 +3,49 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import model_validator
 
 from deixis.agents.base import Agent, Source
 from deixis.agents.scene_agent import SceneAgent
 from deixis.agents.shopping import absence
-from deixis.agents.shopping.answers import amended
+from deixis.agents.shopping.answers import amended, with_value
 from deixis.agents.shopping.cart import Cart
-from deixis.agents.shopping.completing import completed
-from deixis.agents.shopping.conditions import excluded
+from deixis.agents.shopping.catalogue.keeping import Catalogues
+from deixis.agents.shopping.completing import completed, named_options
+from deixis.agents.shopping.conditions import Conditions
 from deixis.agents.shopping.follow_ups import follow_up
 from deixis.agents.shopping.replies import MAX_LISTED
 from deixis.agents.shopping.requests import ADD, CHANGE, LISTINGS, REMOVE, SWAP, Asked
+from deixis.agents.shopping.selection import Selection
 from deixis.agents.shopping.sentences import mended
-from deixis.agents.shopping.shop import Shop
-from deixis.agents.shopping.sources import open_shop
-from deixis.agents.shopping.tools import browsing, buying, facts, picture_questions, suggesting
+from deixis.agents.shopping.shop import SHORTLIST, Shop
+from deixis.agents.shopping.sources import Opener
+from deixis.agents.shopping.tools import (
+    browsing,
+    buying,
+    checkout,
+    facts,
+    photo_matching,
+    picture_questions,
+    policy,
+    suggesting,
+)
 from deixis.agents.shopping.tools.sifting import Sifting
+from deixis.agents.shopping.updates import bring_up_to_date
 from deixis.core.errors import SetupError, UserError
 from deixis.core.reference import Exchange, Id, Reference, Referent
+from deixis.graphs.dialogue import MAX_HISTORY
 from deixis.graphs.turn import Done, Request, Turn
 from deixis.language.closed_forms import size_among
 from deixis.language.english import listed, with_the
+from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import Phrase, total_wanted
 from deixis.language.readings import Reading
 from deixis.language.tokens import plain_words
+from deixis.language.vocabulary import Vocabulary
 from deixis.tools.tool import Tool
 
 
@@ -38,11 +56,32 @@ class ShoppingAgent(SceneAgent):
     sources: ClassVar[Mapping[str, Source]] = {
         "image": Source("picture", "A photo"),
         "scene": Source("file", "A SIMMC scene, or what `describe --json` printed"),
-        "catalogue": Source("file", "A table of items"),
+        "catalogue": Source("file", "A shop's export, or a table of items"),
     }
 
+    catalogue: Path | None = None
+    """The shop's own, which every conversation opens with. By default they open the demo."""
     shows: list[str] = []
-    """A catalogue's columns that shoppers may ask about, though they look private: `notes`, say."""
+    """A catalogue's columns that shoppers may ask about, though they are hidden or unused."""
+    currency: str = ""
+    """That of the prices for which a catalogue names none, as Shopify's doesn't: `EUR`, say."""
+    policy: Path | None = None
+    """A text, Markdown or HTML file of the shop's terms, which answers on delivery and the like."""
+    contact: str = ""
+    """A sentence for when the shop itself must be asked: "Write to help@shop.example."""
+    checkout_link: str = ""
+    """Where shoppers pay, with `{lines}` for the cart: `https://shop.example/cart/{lines}`."""
+    checkout_line: str = "{variant_id}:{quantity}"
+    """One of those lines. It may also hold `{sku}`, and the product's `{id}`."""
+    checkout_separator: str = ","
+    """What stands between two lines."""
+
+    @model_validator(mode="after")
+    def _can_be_followed(self) -> Self:
+        checkout.checked_templates(self.checkout_link, self.checkout_line)
+        if self.policy and not self.policy.is_file():
+            raise ValueError(f"the policy {self.policy} is no file")
+        return self
 
     def own_tools(self) -> list[Tool]:
         return [
@@ -56,25 +95,60 @@ class ShoppingAgent(SceneAgent):
             *(buying.AddToCart(), buying.RemoveFromCart(), buying.ChangeCartItem()),
             *(buying.SwapCartItem(), buying.KeepOnly()),
             *(buying.ShowCart(), buying.EmptyCart(), buying.Undo()),
+            checkout.Checkout(
+                link=self.checkout_link,
+                line=self.checkout_line,
+                separator=self.checkout_separator,
+                contact=self.contact,
+            ),
+            policy.Policy(file=self.policy, contact=self.contact),
+            photo_matching.MatchPhoto(),
         ]
 
+    @cached_property
+    def catalogues(self) -> Catalogues:
+        return Catalogues(self.checkpoints, self.shows, self.currency)
+
     def open(self, turn: Turn, **sources: Any) -> None:
-        known = {name: sources.pop(name, None) for name in self.sources}
+        known, memory = {name: sources.pop(name, None) for name in self.sources}, turn.memory
         Agent.open(self, turn, **sources)
-        describer = self.resolve.describer
-        open_shop(
-            turn.memory, turn.thread, self.files, describer, self.embedder, self.shows, **known
-        )
+        if known["catalogue"] is None and not memory:
+            known["catalogue"] = self.catalogue
+        before = memory.get("picture"), memory.get("catalogue")
+        opener = Opener(self.files, self.catalogues, self.resolve.describer, self.embedder)
+        opener.open(memory, turn.thread, **known)
+        if memory["picture"] != before[0]:
+            memory["photo_at"] = min(len(turn.history), MAX_HISTORY - 1)
+        if memory["catalogue"] != before[1]:
+            bring_up_to_date(memory, self._shop(turn), same_file=False)
 
     def context(self, turn: Turn) -> Shop:
-        if "scenes" not in turn.memory:
+        bring_up_to_date(turn.memory, shop := self._shop(turn))
+        return shop
+
+    def _shop(self, turn: Turn) -> Shop:
+        memory = turn.memory
+        if "scenes" not in memory:
             raise UserError("This conversation has no shop: open one with a photo or a catalogue.")
-        return Shop(self.view(turn), Cart(turn.memory), self.meanings, turn.memory["demo"])
+        goods = self.catalogues.current(memory["catalogue"]) if memory["catalogue"] else None
+        shown = memory["demo"], memory.get("display", False)
+        return Shop(self.view(turn), Cart(memory), self.meanings, goods, *shown)
+
+    def vocabulary(self, turn: Turn) -> Vocabulary:
+        return self.context(turn).vocabulary
+
+    def news(self, turn: Turn) -> str:
+        self.context(turn)
+        return "\n".join(turn.memory.pop("news", ()))
 
     def greeting(self, turn: Turn) -> str:
         shop = self.context(turn)
         if shop.is_demo:
             return f'This is the demo shop. {browsing.survey(shop)} Try "How much is the jacket?"'
+        if shop.has_shoppers_photo:
+            return (
+                f'I have your photo. Try "Do you have something like this?" {browsing.survey(shop)}'
+            )
         return f"{browsing.survey(shop)} {self.abilities(turn)}"
 
     def abilities(self, turn: Turn) -> str:
@@ -146,6 +220,23 @@ class ShoppingAgent(SceneAgent):
         except UserError:
             return None
 
+    def answered(self, choice: str, turn: Turn) -> Request:
+        waiting, asked = turn.previous, turn.question
+        if waiting and asked and asked.about == "argument" and choice in asked.choices:
+            return with_value(waiting, asked.attribute, choice)
+        return super().answered(choice, turn)
+
+    def hear(self, turn: Turn) -> list[Request]:
+        answered, waiting = super().hear(turn), turn.previous
+        if waiting and answered and answered[0].among and len(turn.options) >= SHORTLIST:
+            # The question was about the first of many, so its answer goes to the whole catalogue.
+            said = self.context(turn).phrase(answered[0].phrases[0] or turn.message)
+            words = " ".join(e for e in said.text.split() if e.lower() not in ("the", "one"))
+            if said.describes:
+                first = said.text if said.names else f"{waiting.phrases[0]} {words}"
+                answered[0] = answered[0].but(phrases=[first, *waiting.phrases[1:]], among=[])
+        return answered
+
     def dropped(self, requests: Sequence[Request], turn: Turn) -> list[Request]:
         # A shopper who is asked for a size may look something up first, and give it afterwards.
         if requests[0].tool == ADD and not (requests[0].phrases or requests[0].unsure):
@@ -168,28 +259,38 @@ class ShoppingAgent(SceneAgent):
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
         shop, asked = self.context(turn), request.arguments
         size = str(asked.get("line") or asked.get("size") or "")
-        if size and shop.view.vocabulary.knows(size.lower()) and not shop.in_size(size):
+        if size and shop.vocabulary.knows(size.lower()) and not shop.goods.in_size(size).any():
             phrase = f"{phrase} {size}"  # The catalogue's own "large mug".
         picks_a_line = size and (request.tool == REMOVE or "line" in asked)
         if by_size := picks_a_line and "again" in request.hints and not request.among:
             phrase = "any item"
         if request.tool == SWAP and request.referents:  # "For the grey one" is another of its kind.
             turn = replace(turn, history=(*turn.history, Exchange(mentioned=(*request.referents,))))
-        reference = super().reference(phrase, request, turn)
+        said, lines = shop.phrase(phrase), shop.cart.lines
+        wanted = self.wanted(parse(said.text, shop.vocabulary).phrases, request, turn)
+        among = [*turn.options, *(line.id for line in lines)]
+        reference = shop.reference(said.text, turn.history, among, wanted)
         ids = {each.id for each in reference.candidates}
         if request.tool in absence.IN_THE_CART or (request.tool == SWAP and not request.referents):
-            ids &= {line.id for line in shop.cart.lines}
+            held = shop.referents([*ids & {line.id for line in lines}])
+            ids = {each.id for each in held}
             if picks_a_line:
-                ids = {e.id for e in shop.cart.lines if size_among([e.size], size)} & ids or ids
+                ids = {e.id for e in lines if size_among([e.size], size)} & ids or ids
             elif size and "again" in request.hints:
-                ids = shop.in_size(size) & ids or ids
-        elif request.tool == ADD:
-            for words in asked.get("without", ()):
-                ids = ids - excluded(shop, words) or ids
-        said = shop.phrase(phrase)
+                ids = {e.id for e in held if size_among(e.attributes.get("sizes", ()), size)} or ids
+            # "The grey one" is the line that is grey, and not one that could have been.
+            ids = {
+                e.id
+                for e in held
+                if shop.cart.held(shop.product(e), ", ".join(named_options(e, [phrase], shop)))
+            } & ids or ids
+        elif request.tool == ADD and asked.get("without"):
+            items = Selection.of(shop, shop.referents([*ids]))
+            items = Conditions(without=asked["without"]).passing(shop, items)
+            ids = {items.index.ids[row] for row in items.rows} or ids
         if (said.relations or said.places) and not said.noun and not request.among:
             # "The thing next to the hat" is one of the goods, and not the shelf.
-            ids = {each.id for each in shop.items()} & ids or ids
+            ids = {each for each in ids if each in shop.goods.index.places} or ids
         candidates = tuple(each for each in reference.candidates if each.id in ids)
         return replace(reference, candidates=candidates, wanted=1 if by_size else reference.wanted)
 
@@ -225,7 +326,8 @@ class ShoppingAgent(SceneAgent):
             for at, tool in enumerate(tools)
             if tool and tool.changes and type(tool).__module__ == buying.__name__
         ]
-        if changes and not any(isinstance(tool, buying.ShowCart) for tool in tools[changes[-1] :]):
+        shows = buying.ShowCart | checkout.Checkout
+        if changes and not any(isinstance(tool, shows) for tool in tools[changes[-1] :]):
             texts[changes[-1]] += f" {Cart(turn.memory).summary()}"
         return "\n".join(texts)
 

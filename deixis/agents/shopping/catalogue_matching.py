@@ -1,118 +1,139 @@
-"""Which object in a picture each catalogue item is."""
+"""Which objects in a picture are the catalogue's own products."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from deixis.agents.shopping.catalogue.index import Catalogue
+from deixis.agents.shopping.catalogue.products import Product
 from deixis.core.boxes import Floats, inside, iou
+from deixis.core.decision import Box
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture
+from deixis.core.reference import Id
 from deixis.core.scene import SceneObject
+from deixis.language.object_index import ObjectIndex
 from deixis.language.phrases.phrase import Phrase
 from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
+from deixis.models.kept_vectors import picture_vectors
 from deixis.tools.describers.colours import main_colours
 from deixis.tools.referring.matching import Matcher
 
 MATCHES = 0.45
-"""The least fit of an item's kind and colour at which it is taken to be an object."""
+"""The least fit of a product's kind and colour at which it may be an object."""
 SAME_PICTURE = 0.8
-"""The cosine from which an item's own picture is taken to show an object."""
+"""The cosine under which a product's own picture is taken not to show an object."""
 CLEAR_LEAD = 0.02
-MAX_EMBEDDED = 200
-"""The most items that SigLIP looks at. Past that, only the words of the catalogue count."""
+MAX_DISPLAYED = 200
+"""The most products that are matched by their looks. No photo displays a larger catalogue."""
 
 
 def place(
-    items: Sequence[SceneObject],
+    catalogue: Catalogue,
     found: Sequence[SceneObject],
     picture: Picture | None,
     embedder: SiglipEmbedder | None,
+    boxes: bool = True,
 ) -> list[SceneObject]:
-    """The items, those in view with their boxes, and then the objects that are no item.
+    """The objects that are products, under their ids, and then the others.
 
-    An item with no box of its own stays out of view unless it fits an object better than every
-    other such item does, because a wrong match would quote a wrong price.
+    `boxes` is whether the catalogue's were drawn on this picture.
     """
-    placed, free = list(items), {each.id: each for each in found}
-    for at, item in enumerate(items):
-        if item.box and picture:
-            placed[at] = _in_its_box(item, free, picture)
+    placed, free = [], {each.id: each for each in found}
+    for product in map(catalogue.product, catalogue.boxed if boxes else ()):
+        placed.append(_in_its_box(product, free, picture))
     ids = {str(id_): id_ for id_, each in free.items() if each.attributes}
-    for at, item in enumerate(placed):
-        if not item.box and str(item.id) in ids:  # A catalogue for a scene file's own ids.
-            placed[at] = _as_seen(item, free.pop(ids[str(item.id)]))
-    open_places = [at for at, item in enumerate(placed) if not item.box]
+    for row, id_ in enumerate(catalogue.index.ids if ids else ()):
+        if str(id_) in ids and not catalogue.product(row).box:  # For a scene file's own ids.
+            placed.append(_as_seen(catalogue.product(row), free.pop(ids[str(id_)])))
     objects = [each for each in free.values() if each.box]
-    if open_places and objects:
-        fits = _fits([placed[at] for at in open_places], objects, picture, embedder)
-        rows, columns = linear_sum_assignment(np.where(fits >= MATCHES, fits, 0), maximize=True)
-        pairs = [pair for pair in zip(rows, columns, strict=True) if fits[pair] >= MATCHES]
-        rivals = np.delete(fits, [row for row, _ in pairs], axis=0).max(0, initial=0)
-        for row, column in pairs:
-            if fits[row, column] >= rivals[column] + CLEAR_LEAD:
-                at = open_places[row]
-                placed[at] = _as_seen(placed[at], free.pop(objects[column].id))
-    others = [each.model_copy(update={"id": f"object-{each.id}"}) for each in free.values()]
-    return placed + others
+    if objects and len(catalogue) <= MAX_DISPLAYED:
+        rest = [e for e in catalogue.products() if e.id not in {each.id for each in placed}]
+        pairs = _pairs(rest, objects, picture, embedder) if rest else []
+        # A shopper's grey sofa is not the shop's. Only in its own display does so much agree.
+        if placed or len(pairs) >= min(len(rest), max(2, len(objects) / 2)):
+            placed += [_as_seen(product, free.pop(seen.id)) for product, seen in pairs]
+    return placed + [each.model_copy(update={"id": f"object-{each.id}"}) for each in free.values()]
+
+
+def _pairs(
+    products: list[Product],
+    objects: list[SceneObject],
+    picture: Picture | None,
+    embedder: SiglipEmbedder | None,
+) -> list[tuple[Product, SceneObject]]:
+    """Where another product fits an object as well, a match might quote the wrong price."""
+    fits = _fits(products, objects, picture, embedder)
+    rows, columns = linear_sum_assignment(np.where(fits >= MATCHES, fits, 0), maximize=True)
+    pairs = [pair for pair in zip(rows, columns, strict=True) if fits[pair] >= MATCHES]
+    rivals = np.delete(fits, [row for row, _ in pairs], axis=0).max(0, initial=0)
+    return [(products[r], objects[c]) for r, c in pairs if fits[r, c] >= rivals[c] + CLEAR_LEAD]
 
 
 def _in_its_box(
-    item: SceneObject, free: dict[int | str, SceneObject], picture: Picture
+    product: Product, free: dict[Id, SceneObject], picture: Picture | None
 ) -> SceneObject:
-    """Take out of `free` whatever the describer saw in an item's box."""
-    assert item.box
-    width, height = picture.size
-    if not inside([item.box], [(0, 0, width, height)])[0, 0]:
-        raise UserError(
-            f'The box of item "{item.id}" lies outside the picture, which is {width} by {height}: '
-            "give the picture that the catalogue's boxes were drawn on."
-        )
-    seen = SceneObject(id=item.id, description="", colours=main_colours(picture.crop(item.box)))
+    """Take out of `free` whatever the describer saw in a product's box."""
+    own = product.box
+    assert own
+    seen = SceneObject(id=product.id, description="")
+    if picture:
+        width, height = picture.size
+        if not inside([own], [(0, 0, width, height)])[0, 0]:
+            raise UserError(
+                f'The box of item "{product.id}" lies outside the picture, which is {width} by '
+                f"{height}: give the picture that the catalogue's boxes were drawn on."
+            )
+        seen.colours = main_colours(picture.crop(own))
     for each, box in [(each, each.box) for each in free.values() if each.box]:
-        same_kind = each.kind == item.kind and inside([box], [item.box])[0, 0] > 0.7
-        if (overlap := iou([box], [item.box])[0, 0]) >= 0.5 or same_kind:
+        same_kind = each.kind == product.kind and inside([box], [own])[0, 0] > 0.7
+        if (overlap := iou([box], [own])[0, 0]) >= 0.5 or same_kind:
             del free[each.id]
             seen = each if overlap >= 0.5 else seen
-    return _as_seen(item, seen)
+    return _as_seen(product, seen, own)
 
 
-def _as_seen(item: SceneObject, seen: SceneObject) -> SceneObject:
-    looks = {"box": item.box or seen.box, "features": seen.features}
-    return item.model_copy(update={**looks, "colours": item.colours or seen.colours})
+def _as_seen(product: Product, seen: SceneObject, box: Box | None = None) -> SceneObject:
+    """Its attributes stay in the catalogue, where they may change."""
+    return SceneObject(
+        id=product.id,
+        description=product.description,
+        kind=product.kind,
+        colours=product.colours or seen.colours,
+        box=box or seen.box,
+        features=seen.features,
+    )
 
 
 def _fits(
-    items: list[SceneObject],
+    items: list[Product],
     objects: list[SceneObject],
     picture: Picture | None,
     embedder: SiglipEmbedder | None,
 ) -> Floats:
-    """How well each item (row) fits each object."""
-    matcher = Matcher(
-        objects, Vocabulary(objects), picture, embedder if len(items) <= MAX_EMBEDDED else None
-    )
-    looks = [(item.kind, *item.colours) for item in items]
+    """How well each product (row) fits each object."""
+    index = ObjectIndex.of(objects)
+    matcher = Matcher(index, Vocabulary(index), picture, embedder)
+    # One whose own picture is not at hand can't be told from another that looks like it.
+    looks = [None if e.pictured and not e.pictures else (e.kind, *e.colours) for e in items]
     by_look = {
         look: matcher.fit(Phrase(noun=look[0], colours=list(look[1:]), determiner="a"))[0]
-        for look in set(looks)
+        for look in filter(None, set(looks))
     }
     # An item that names its colour, and has it, is a better match than one that names none.
-    fits = np.array([by_look[look] * (1 if look[1:] else 0.9) for look in looks])
-    matcher.embedder = embedder
+    nowhere = np.zeros(len(objects))
+    fits = np.array([by_look[e] * (1 if e[1:] else 0.9) if e else nowhere for e in looks])
     everything = np.ones(len(objects), bool)
     plausible = np.flatnonzero((fits >= MATCHES).any(1)).tolist()
     contested = ((fits >= MATCHES).sum(0) > 1).any() or ((fits >= MATCHES).sum(1) > 1).any()
-    for row in plausible if contested and len(plausible) <= MAX_EMBEDDED else ():
+    for row in plausible if contested else ():
         if (odds := matcher.likeness(items[row].description, everything)) is not None:
             fits[row] += (fits[row] >= MATCHES) * 0.02 * (odds + 10).clip(0, 15)
-    pictured = [row for row, item in enumerate(items) if "image" in item.attributes]
-    if embedder and picture and 0 < len(pictured) <= MAX_EMBEDDED:
+    if embedder and picture and (pictured := [row for row in plausible if items[row].pictures]):
         crops = embedder.embed_pictures([picture.crop(each.box) for each in objects if each.box])
-        for row in pictured:
-            with suppress(UserError):  # An unreadable picture is reported when it is asked about.
-                own = embedder.embed_pictures([Picture.open(items[row].attributes["image"])])[0]
-                fits[row] += 5 * (crops @ own - SAME_PICTURE).clip(0)
+        mains = picture_vectors(embedder, [items[row].pictures[0] for row in pictured])
+        gain = (mains @ crops.T if mains.size else 0) - SAME_PICTURE
+        fits[pictured] = np.where(gain > 0, fits[pictured] + 5 * gain, 0)
     return fits

@@ -1,6 +1,15 @@
 """Words with no verb, such as "and the hat" or "no, in L": the last request, with a difference."""
 
-from deixis.agents.shopping.requests import ADD, CHANGE, LISTINGS, REMOVE, SWAP, Asked, call
+from deixis.agents.shopping.requests import (
+    ADD,
+    CHANGE,
+    LISTINGS,
+    MATCH_PHOTO,
+    REMOVE,
+    SWAP,
+    Asked,
+    call,
+)
 from deixis.agents.shopping.shop import size_among
 from deixis.graphs.turn import Request
 
@@ -24,6 +33,14 @@ def follow_up(asked: Asked) -> list[Request]:
             return requests
     elif asked.quantity and "about" not in reading.flags:
         return [each.but(unsure=True) for each in asked.taken_as("add")]
+    elif (
+        last
+        and last.tool == MATCH_PHOTO
+        and asked.phrase.colours
+        and not asked.phrase.noun
+        and _names_a_sort(asked)
+    ):
+        return [call(MATCH_PHOTO, **last.arguments | {"wanted": named})]
     elif last and last.tool in LISTINGS and (not named or _names_a_sort(asked)):
         return [_listed_again(asked, last)]
     elif (

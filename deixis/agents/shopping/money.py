@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from price_parser import Price
@@ -15,6 +16,7 @@ _SYMBOLS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹"}
 _PUNCTUATION = re.compile(r"[\d\s.,'\u2019+()\u2212-]")
 
 
+@lru_cache(1 << 16)
 def currency_in(text: str) -> str:
     """The currency that a price, a cell or a column's name gives, or nothing."""
     codes = [word.upper() for word in words(re.sub(r"\d", " ", text))]
@@ -23,6 +25,7 @@ def currency_in(text: str) -> str:
     return _SYMBOLS.get(found, found)
 
 
+@lru_cache(1 << 16)
 def _number_in(cell: str) -> str:
     """The figures of a cell that holds one price and nothing else, as against "2 for 10"."""
     text = unicodedata.normalize("NFKC", cell).replace("\u2019", "'")
@@ -43,6 +46,8 @@ def decimal_mark(cells: Iterable[Any]) -> str:
 def amount_in(cell: Any, mark: str = "") -> float | None:
     """The number in "$1,299.50" or "19,99 €". None if it holds none, as "on request" does."""
     if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return float(cell)
+    if re.fullmatch(r"[0-9]+(\.[0-9][0-9]?)?", str(cell)):
         return float(cell)
     if not (number := _number_in(str(cell))):
         return float(cell) if re.fullmatch(r"\d(\.\d+)?[eE][+-]?\d\d?", str(cell)) else None

@@ -29,7 +29,7 @@ def agree(item: Referent, one: str, several: str) -> str:
 def value_of(item: Referent, attribute: str) -> str:
     """An attribute as a reply gives it. Empty if it is not known."""
     value: Any = item.attributes.get(attribute, "")
-    if attribute == "price" and not isinstance(value, str):
+    if attribute.endswith("price") and not isinstance(value, str):
         return money.shown(value, item.attributes.get("currency", ""))
     return (
         listed(value)
@@ -41,14 +41,17 @@ def value_of(item: Referent, attribute: str) -> str:
 
 
 def with_price(item: Referent) -> str:
-    price = value_of(item, "price")
-    notes = [*filter(None, [price]), *(["out of stock"] if in_stock(item) == 0 else [])]
+    price = "from " * ("highest price" in item.attributes) + value_of(item, "price")
+    was = f"was {was}" if (was := value_of(item, "regular price")) else ""
+    sale = "on sale" if was and "highest price" in item.attributes else was
+    notes = [*filter(None, [price, sale]), *(["out of stock"] if in_stock(item) == 0 else [])]
     return f"{the(item)} ({', '.join(notes)})" if notes else the(item)
 
 
-def named(items: Sequence[Referent]) -> str:
-    """The first few items with their prices, and how many more there are."""
-    more = [f"{len(items) - MAX_LISTED} more"] if len(items) > MAX_LISTED else []
+def named(items: Sequence[Referent], total: int = 0) -> str:
+    """The first few items with their prices, and how many more there are, of them or a `total`."""
+    rest = max(len(items), total) - MAX_LISTED
+    more = [f"{rest:,} more"] if rest > 0 else []
     return listed([*map(with_price, items[:MAX_LISTED]), *more])
 
 

@@ -19,6 +19,7 @@ from deixis.language.readings import Reading
 from deixis.language.tokens import plain_words
 
 ADD, SWAP, REMOVE, CHANGE = "add_to_cart", "swap_cart_item", "remove_from_cart", "change_cart_item"
+MATCH_PHOTO = "match_photo"
 LISTINGS = ("find", "count", "recommend")
 ATTRIBUTES = ("price", "sizes", "brand", "rating", "material", "colour", "stock")
 _OPENING = re.compile(r"(?i)^(them|em) (?=\w)")
@@ -41,6 +42,8 @@ class Asked:
     turn: Turn
 
     def requests(self) -> list[Request]:
+        if self._is_about_the_photo:
+            return [self._match_photo()]
         made: Request | list[Request] = getattr(self, f"_{self.reading.act}", list)()
         return made if isinstance(made, list) else [made]
 
@@ -103,7 +106,7 @@ class Asked:
 
     def _barred(self, words: str) -> str:
         """In "not that brand" and "not that one", it is the last item's brand or name."""
-        phrase, facets = self.shop.phrase(words), self.shop.view.vocabulary.facets
+        phrase, facets = self.shop.phrase(words), self.shop.vocabulary.facets
         named = [facets[word] for word in plain_words(words) if word in facets]
         if (
             self.in_focus
@@ -135,7 +138,7 @@ class Asked:
         if "if" in reading.flags:
             # A condition on what the catalogue lists is checked. Any other is left to the shopper.
             words = plain_words(reading.unmarked)
-            known = [word for word in words if self.shop.view.vocabulary.is_quality(word)]
+            known = [word for word in words if self.shop.vocabulary.is_quality(word)]
             plain = known and not {"not", "no", "unless", "isn't", "isnt"} & {*words}
             request.arguments |= {"qualities": known} if plain else {}
             request.unsure = not plain
@@ -208,15 +211,46 @@ class Asked:
     def _cart(self) -> Request:
         return call("show_cart")
 
-    def _checkout(self) -> list[Request]:
-        return [call("show_cart"), Request(says="I can't take payment: please pay the shop.")]
+    def _checkout(self) -> Request:
+        return call("checkout")
 
     def _policy(self) -> Request:
-        return Request(says="I only know about the items, so please ask the shop about that.")
+        return call("policy", question=self.reading.text)
+
+    @property
+    def _is_about_the_photo(self) -> bool:
+        """Whether it points into a shopper's own photo, and so asks for products like that."""
+        reading, turn, shop = self.reading, self.turn, self.shop
+        flagged = reading.act == "similar" and "photo" in reading.flags
+        if not shop.has_shoppers_photo:
+            return flagged and bool(shop.catalogue) and not (shop.picture or turn.in_focus)
+        if reading.act not in ("similar", "look_up", "locate", "add", "point", "find"):
+            return False
+        since = turn.history[turn.memory.get("photo_at", 0) :]
+        phrase, fresh = self.phrase, not any(each.mentioned for each in since)
+        if phrase.names or (reading.act == "find" and not self.items):
+            return False
+        if flagged or (reading.act == "similar" and phrase.places):
+            again = turn.previous and turn.previous.tool == MATCH_PHOTO
+            return bool(fresh or again or phrase.describes)
+        points = not phrase.describes or phrase.determiner in ("this", "these", "her", "his")
+        unnamed = reading.act == "similar" and not any(
+            map(shop.vocabulary.is_quality, phrase.words)
+        )
+        return fresh and (points or unnamed) and reading.flags != {"colour"}
+
+    def _match_photo(self) -> Request:
+        return call(
+            MATCH_PHOTO,
+            thing="".join(self.items[:1]),
+            wanted=self.reading.joined("want"),
+            cheapest="cheap" in self.reading.flags or None,
+            **self.conditions,
+        )
 
     def _look_up(self) -> Request:
-        attributes = self.reading.flagged(*ATTRIBUTES)
-        unlisted = {"material"} - self.shop.view.attributes
+        attributes = self.reading.flagged(*ATTRIBUTES, "sale")
+        unlisted = {"material"} - self.shop.vocabulary.attributes
         if self.shop.picture and attributes and set(attributes) <= unlisted:
             return call("look_at", self.items[:1] or ["it"], question=self.reading.text)
         total = "total" in self.reading.flags
@@ -278,7 +312,7 @@ class Asked:
         reading = self.reading
         stock = False if "sold_out" in reading.flags else "stock" in reading.flags or None
         only = "".join(reading.flagged(*EXTREMES)[:1])
-        brands = self.shop.view.vocabulary.brands
+        brands = self.shop.vocabulary.brands
         unmarked = [
             each
             for each in brands
@@ -289,11 +323,22 @@ class Asked:
             tool,
             sorts or ["anything"],
             size=self.size,
-            qualities=[reading.joined("need")] * bool(reading.said("need")),
+            qualities=self._needs,
             in_stock=stock,
+            on_sale="sale" in reading.flags or None,
             only=only,
             **self.conditions,
         )
+
+    @property
+    def _needs(self) -> list[str]:
+        """All the words from the first of a need to its last."""
+        spans = [each for each in self.reading.spans if each.role in ("need", "want")]
+        if not self.reading.said("need"):
+            return []
+        start, end = spans[0].start, spans[-1].start + len(spans[-1].text)
+        between = [each for each in self.reading.spans if start <= each.start < end]
+        return [self.reading.text[start:end] if between == spans else self.reading.joined("need")]
 
     def _count(self) -> Request:
         return self._find("count")
@@ -324,6 +369,6 @@ class Asked:
 
 
 def _stands_alone(phrase: Phrase, shop: Shop) -> bool:
-    noun = phrase.noun and not shop.view.vocabulary.is_quality(phrase.noun)
-    named = set(phrase.names) - shop.view.vocabulary.brands
+    noun = phrase.noun and not shop.vocabulary.is_quality(phrase.noun)
+    named = set(phrase.names) - shop.vocabulary.brands
     return bool(noun or named or phrase.determiner or phrase.pronoun)

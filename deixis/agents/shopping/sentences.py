@@ -110,7 +110,11 @@ def _with_figures(reading: Reading, shop: Shop) -> Reading:
     for found in re.finditer(r"\d+(?:[.,]\d+)? ?[^\W\d]+", reading.text):
         over = [e for e in spans if e.start < found.end() and found.start() < e.start + len(e.text)]
         within = all(found.start() <= e.start and len(e.text) < len(found[0]) for e in over)
-        if within and shop.in_size(found[0]) and not re.search(r" [sml]$", found[0].lower()):
+        if (
+            within
+            and shop.goods.in_size(found[0]).any()
+            and not re.search(r" [sml]$", found[0].lower())
+        ):
             spans = [e for e in spans if e not in over] + [Span("size", found[0], found.start())]
     return replace(reading, spans=tuple(sorted(spans, key=lambda span: span.start)))
 

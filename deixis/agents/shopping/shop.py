@@ -1,21 +1,33 @@
-"""What a shopping conversation is about: the items, their stock and sizes, and the cart."""
+"""What a shopping conversation is about: the catalogue, the picture's objects and the cart."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
-from deixis.agents.scene_files import SceneView
-from deixis.agents.shopping.cart import Cart, Line
+import numpy as np
+
+from deixis.agents.scene_files import SceneView, as_referent
+from deixis.agents.shopping.cart import Cart
+from deixis.agents.shopping.catalogue.cells import SOLD_OUT, stock_in
+from deixis.agents.shopping.catalogue.index import Catalogue
+from deixis.agents.shopping.catalogue.products import Product
+from deixis.core.choice import Mask
 from deixis.core.picture import Picture
-from deixis.core.reference import Id, Referent, SceneReference
-from deixis.core.scene import Scene
+from deixis.core.reference import Exchange, Id, Referent
+from deixis.core.scene import Scene, SceneObject
 from deixis.language import closed_forms, lexicon
 from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import SLOT, Phrase
 from deixis.language.tokens import plain_words
-from deixis.language.vocabulary import terms, words_of
+from deixis.language.vocabulary import Vocabulary
 from deixis.tools.meaning import Meanings
 from deixis.tools.referring.scorer import WordScorer
+from deixis.tools.referring.search import RECALL, ObjectSearch, Shortlisted
+
+MARGIN = 0.12
+"""How much of its surroundings an object is shown with, as a share of its size."""
+SHORTLIST = 200
+"""The most products that a phrase brings before the resolver, and that a reply is about."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +35,19 @@ class Shop:
     """What the shopping assistant's tools get as `Call.context`."""
 
     view: SceneView
+    """The pictures' objects. One that is a product has that product's id."""
     cart: Cart
     """As it stood when the tool was called. To change it, use `Cart(call.memory)`."""
     meanings: Meanings
+    catalogue: Catalogue | None = None
     is_demo: bool = False
+    is_display: bool = False
+    """Whether the picture shows the shop's own goods, as against being a shopper's photo."""
 
     @property
     def scene(self) -> Scene:
-        return self.view.scene
+        """Every product and every object in view. It takes as long as the catalogue is large."""
+        return self._scene(range(len(self.catalogue or ())))
 
     @property
     def picture(self) -> Picture | None:
@@ -38,44 +55,60 @@ class Shop:
 
     @property
     def has_catalogue(self) -> bool:
-        return bool(self.view.attributes)
+        return bool(self.vocabulary.attributes)
+
+    @property
+    def has_shoppers_photo(self) -> bool:
+        return bool(self.catalogue and self.view.scene.picture and not self.is_display)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        own = self.catalogue
+        return own.vocabulary_with(self.view.index) if own else self.view.vocabulary
+
+    @property
+    def goods(self) -> Catalogue:
+        """The catalogue, or without one the things in the picture."""
+        return self.catalogue or _goods_in(self.view)
+
+    def object(self, id_: Id) -> SceneObject | None:
+        seen = self.view.objects.get(id_)
+        if not (self.catalogue and id_ in self.catalogue.index.places):
+            return seen
+        listed = self.catalogue.index.objects[self.catalogue.index.places[id_]]
+        if not seen:
+            return listed
+        own = {"description": listed.description, "attributes": listed.attributes}
+        return seen.model_copy(update=own | {"colours": listed.colours or seen.colours})
+
+    def product(self, item: Referent) -> Product:
+        if self.catalogue and item.id in self.catalogue.index.places:
+            return self.catalogue.product(self.catalogue.index.places[item.id])
+        return Product(id=item.id, description=item.description, attributes=item.attributes)
 
     def referents(self, ids: Sequence[Id]) -> list[Referent]:
-        """An item that has left the catalogue can still be meant while it is in the cart."""
-        known = {
-            line.id: Referent(id=line.id, description=line.description) for line in self.cart.lines
-        }
-        known |= {each.id: each for each in self.view.referents(ids)}
-        return [known[id_] for id_ in ids if id_ in known]
+        found = filter(None, map(self.object, ids))
+        return [as_referent(each, each.id in self.view.current) for each in found]
+
+    def picture_of(self, item: Referent) -> Picture | None:
+        if item.box and self.picture:
+            x0, y0, x1, y1 = item.box
+            across, down = MARGIN * (x1 - x0), MARGIN * (y1 - y0)
+            return self.picture.crop((x0 - across, y0 - down, x1 + across, y1 + down))
+        return Picture.open(item.attributes["image"]) if "image" in item.attributes else None
 
     def is_listed(self, item: Referent) -> bool:
         """Whether it is in the catalogue, as against merely in the picture."""
-        known = self.view.objects.get(item.id)
+        known = self.object(item.id)
         return bool(known and known.attributes)
 
     def items(self) -> list[Referent]:
-        """The catalogue's items, or without a catalogue the picture's objects."""
-        objects = self.scene.objects
-        return self.referents(
-            [each.id for each in objects if each.attributes or not self.has_catalogue]
-        )
-
-    def has(self, item: Referent, quality: str) -> bool:
-        """Whether an item's words include all of a quality's, or a column of that name says yes."""
-        if quality in item.attributes:
-            return str(item.attributes[quality]).lower() not in ("no", "n", "false", "0")
-        known, said = self.view.objects.get(item.id), terms(quality)
-        return bool(known and said and all(map(words_of(known).has, said)))
-
-    def in_size(self, size: str) -> set[Id]:
-        objects = self.view.objects.values()
-        return {
-            e.id for e in objects if closed_forms.size_among(e.attributes.get("sizes", ()), size)
-        }
+        """All the `goods`. It takes as long as the catalogue is large."""
+        return self.referents(self.goods.index.ids)
 
     def named_in(self, text: str) -> list[str]:
         """The phrases of a text that name one of the shop's own kinds of thing."""
-        vocabulary = self.view.vocabulary
+        vocabulary = self.vocabulary
         words, found = plain_words(text), []
         for at, word in enumerate(words):
             if word in vocabulary.spellings and not vocabulary.spellings.intersection(
@@ -92,32 +125,82 @@ class Shop:
 
     def phrase(self, words: str) -> Phrase:
         """Some words as a phrase, in the shop's own words."""
-        vocabulary = self.view.vocabulary
-        text = self.meanings.reworded(words, vocabulary)
-        found = parse(text, vocabulary).phrases
+        text = self.meanings.reworded(words, self.vocabulary)
+        found = parse(text, self.vocabulary).phrases
         return replace(found[0] if found else Phrase(), text=text)
 
     def is_one_phrase(self, words: str) -> bool:
-        sentence = parse(words, self.view.vocabulary)
-        return sentence.frame == SLOT
+        return parse(words, self.vocabulary).frame == SLOT
 
     def sort(self, words: str) -> str:
         """Words such as "red" or "jacket", as a phrase for all things of that sort."""
         phrase = self.phrase(words)
         if phrase.determiner or phrase.pronoun or phrase.plural:
             return phrase.text
-        named = phrase.noun and not self.view.vocabulary.is_quality(phrase.noun)
+        named = phrase.noun and not self.vocabulary.is_quality(phrase.noun)
         return f"{'any' if named else 'anything'} {phrase.text}"
 
+    def reference(
+        self,
+        words: str,
+        history: Sequence[Exchange] = (),
+        among: Iterable[Id] = (),
+        wanted: int | None = 1,
+    ) -> Shortlisted:
+        """Of a large catalogue, its scene has only what is `among` or lately said, or may fit."""
+        rows: Iterable[int] = range(len(self.catalogue or ()))
+        if self.catalogue and len(self.catalogue) > SHORTLIST:
+            search = self._search(self.catalogue, history)
+            rows = {row for each in search.mentions[: RECALL + 1] for row in each}
+            rows |= {search.places[id_] for id_ in among if id_ in search.places}
+            for phrase in parse(words, self.vocabulary).phrases:
+                if phrase.describes or phrase.indefinite or phrase.other:
+                    rows |= {*search.likeliest(phrase, SHORTLIST)}
+        scene, earlier = self._scene(rows), self.view.earlier
+        made = Shortlisted.of(words, scene, history, earlier, self.picture, wanted)
+        return replace(made, vocabulary=self.vocabulary)
+
+    def fitting(self, words: str) -> Mask:
+        """All of the `goods` that some words describe, however many those are."""
+        search, phrases = self._search(self.goods), parse(words, self.vocabulary).phrases
+        return np.any([search.only([]), *map(search.fitting, phrases)], axis=0)
+
     def matching(self, words: str, among: Sequence[Id] = ()) -> list[Referent]:
-        """All that fit some words, such as "jackets under $80", whatever was said before."""
-        reference = SceneReference.of(words, self.scene, picture=self.picture)
+        """Those that fit some words, such as "jackets under $80", whatever was said before."""
+        reference = self.reference(words, among=among)
         if among:
-            candidates = tuple(each for each in reference.candidates if each.id in among)
+            allowed = {*among}
+            candidates = tuple(each for each in reference.candidates if each.id in allowed)
             reference = replace(reference, candidates=candidates)
         scores = WordScorer(embedder=None).score(reference).probabilities
         ids = [each.id for each, at in zip(reference.candidates, scores, strict=True) if at > 0.5]
         return self.referents(ids)
+
+    def _search(self, catalogue: Catalogue, history: Sequence[Exchange] = ()) -> ObjectSearch:
+        nothing = Shortlisted.of("", Scene(objects=[]), history)
+        return ObjectSearch(replace(nothing, vocabulary=self.vocabulary), None, catalogue.index)
+
+    def _scene(self, rows: Iterable[int]) -> Scene:
+        """Some products, in the catalogue's order, and all that is in view."""
+        if not self.catalogue:
+            return self.view.scene
+        index, seen = self.catalogue.index, self.view.scene.objects
+        rows = {*rows, *(index.places[e] for e in self.view.objects if e in index.places)}
+        ids = [index.ids[row] for row in sorted(rows)]
+        objects = [
+            each
+            if each.id in self.view.current or not each.box
+            else each.model_copy(update={"box": None})
+            for each in filter(None, map(self.object, ids))
+        ]
+        others = [each for each in seen if each.id not in index.places]
+        return self.view.scene.model_copy(update={"objects": objects + others})
+
+
+@lru_cache(64)
+def _goods_in(view: SceneView) -> Catalogue:
+    objects = view.scene.objects
+    return Catalogue.of([each for each in objects if each.attributes] or objects)
 
 
 def number(item: Referent, attribute: str) -> float | None:
@@ -125,24 +208,10 @@ def number(item: Referent, attribute: str) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def line_of(item: Referent, quantity: int, size: str = "") -> Line:
-    return Line(
-        id=item.id,
-        description=item.description,
-        quantity=quantity,
-        size=size_among(item, size) or size,
-        price=number(item, "price"),
-        currency=item.attributes.get("currency", ""),
-    )
-
-
 def in_stock(item: Referent) -> int | None:
-    """How many the catalogue says there are. None if it sets no limit."""
-    stock = str(item.attributes.get("stock", "")).lower().replace("_", " ")
-    if stock in ("no", "n", "false", "out of stock", "outofstock", "sold out", "unavailable"):
-        return 0
-    # A column of 0 and 1 may be a flag, so only a larger number is a count.
-    return int(stock) if re.fullmatch(r"0|[2-9]|[1-9]\d{1,8}", stock, re.ASCII) else None
+    """How many of all its variants the catalogue says there are. None if it sets no limit."""
+    stock = stock_in(item.attributes.get("stock"))
+    return 0 if stock == SOLD_OUT else stock if isinstance(stock, int) else None
 
 
 def size_among(item: Referent, size: str) -> str | None:

@@ -15,8 +15,8 @@ from deixis.evals.statistics import proportion_interval
 from deixis.graphs.turn import Request
 from deixis.language import kinds
 from deixis.language.english import singular
+from deixis.language.object_words import head_noun
 from deixis.language.tokens import plain_words
-from deixis.language.vocabulary import head_noun
 from deixis.memory.checkpoints import SqliteCheckpoints
 
 PRICE = 123.45

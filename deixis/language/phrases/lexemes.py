@@ -10,11 +10,12 @@ from deixis.language.english import singular
 from deixis.language.kinds import NOUNS
 from deixis.language.tokens import Whole, folded, tokenise
 
-MAX_NAME = 12
-"""The most words in a name that is recognised as a whole."""
+MAX_NAME, MAX_FIXED = 12, 4
+"""The most words in a name that is recognised as a whole, and in a term of the lexicon."""
 
 _CLITIC = re.compile(r"(?i)(?<=\w)['\u2019](?:s|d|ll|re|m|ve)$")
 _FIXED = frozenset({*lexicon.COLOURS, *lexicon.PLACES, *lexicon.RANKINGS, *lexicon.RELATIONS})
+_OPENING = frozenset(each.split()[0] for each in _FIXED | NOUNS if " " in each)
 
 _UNIT = r"(?:dollars?|bucks|euros?|pounds?|quid|usd|eur|gbp|[$€£¥])"
 _NUMBER = r"\d{1,9}(?:,\d{3})*(?:[.,]\d\d?)?(?!\d)"
@@ -64,8 +65,8 @@ class Lexeme:
 def lexemes(text: str, names: Container[str] = ()) -> list[Lexeme]:
     """`names` are matched whole, and are spelled as `spelling` gives them."""
     plain = list(_unfused(text))
-    limits = {found.start(): found for found in _LIMIT.finditer(text)}
-    return list(_fused(plain, names, limits))
+    limits = _LIMIT.finditer(text) if re.search(r"\d", text) else ()
+    return list(_fused(plain, names, {found.start(): found for found in limits}))
 
 
 def spelling(name: str) -> str:
@@ -93,17 +94,21 @@ def _fused(
     at = 0
     while at < len(plain):
         token, size = plain[at], 1
-        for length in range(min(MAX_NAME, len(plain) - at), 1, -1):
+        opens = token.word in _OPENING or singular(token.word) in _OPENING
+        longest = MAX_NAME if names else MAX_FIXED * opens
+        for length in range(min(longest, len(plain) - at), 1, -1):
             span = plain[at : at + length]
             words = " ".join(each.word for each in span if each.word not in ",.:")
             if span[0].word in ",.:" or span[-1].word in ",.:":
                 continue
-            known = length <= 4 and (words in _FIXED or stem(words) in NOUNS)
+            known = length <= MAX_FIXED and (words in _FIXED or stem(words) in NOUNS)
             if known or words in names:
                 token, size = Lexeme(words, span[0].start, span[-1].end, not known), length
                 break
         # A currency sign is no token, so a limit may start just before its first one.
-        found = next(filter(None, (limits.get(token.start - back) for back in range(3))), None)
+        found = (
+            limits.get(token.start) or limits.get(token.start - 1) or limits.get(token.start - 2)
+        )
         if found and not token.is_name:
             token = Lexeme("<limit>", *found.span(), limit=_limit(found))
             size = sum(each.start < found.end() for each in plain[at:])

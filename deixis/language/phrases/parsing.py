@@ -23,7 +23,7 @@ def parse(text: str, vocabulary: Vocabulary) -> Sentence:
         each
         if each.is_name or each.word in _LISTED
         else replace(each, word=vocabulary.respelled(each.word))
-        for each in lexemes(text, vocabulary.names | vocabulary.facets.keys())
+        for each in lexemes(text, vocabulary)
     ]
     return _Parser(text, tokens, vocabulary).sentence()
 

@@ -4,12 +4,13 @@ import json
 from dataclasses import replace
 
 from deixis.core.errors import UserError
+from deixis.core.glimpses import Glimpse
 from deixis.core.post import LABELLERS, STATES, Handling, Label, Labeller, Post
 from deixis.core.rows import as_text
 from deixis.core.signals import Signals
 from deixis.core.tables import OnError
 from deixis.memory.exporting import IMPORTED, SIGNALS
-from deixis.memory.post_readers.base import Glimpse, PostReader, Records, table
+from deixis.memory.post_readers.base import PostReader, Records, table
 
 OWN = "deixis"
 """The further column in which a record's own cells travel, until `finished` reads them."""

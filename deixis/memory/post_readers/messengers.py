@@ -14,19 +14,11 @@ from defusedxml.ElementTree import iterparse
 from deixis.core import cells
 from deixis.core.cells import MAX_TEXT, Unreadable
 from deixis.core.errors import UserError, first_line
+from deixis.core.glimpses import Glimpse, dig, items
 from deixis.core.rows import as_text, column_key
 from deixis.core.tables import OnError
 from deixis.core.text import printable
-from deixis.memory.post_readers.base import (
-    Glimpse,
-    PostReader,
-    Record,
-    Records,
-    dig,
-    items,
-    table,
-    taken,
-)
+from deixis.memory.post_readers.base import PostReader, Record, Records, table, taken
 
 PICTURE = re.compile(r"(?i).*\.(?:jpe?g|png|webp|heic)")
 ATTACHMENT = "\N{PAPERCLIP}"

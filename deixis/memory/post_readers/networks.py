@@ -12,9 +12,10 @@ from markupsafe import Markup
 from deixis.core import cells
 from deixis.core.cells import Unreadable
 from deixis.core.errors import UserError
+from deixis.core.glimpses import Glimpse, dig, items
 from deixis.core.rows import as_text
 from deixis.core.tables import OnError
-from deixis.memory.post_readers.base import Glimpse, PostReader, Record, Records, dig, items
+from deixis.memory.post_readers.base import PostReader, Record, Records
 
 
 class _Network(PostReader):

@@ -6,18 +6,10 @@ from itertools import chain, islice
 
 from deixis.core import cells
 from deixis.core.cells import Unreadable
+from deixis.core.glimpses import Glimpse, dig, items
 from deixis.core.rows import as_text
 from deixis.core.tables import OnError
-from deixis.memory.post_readers.base import (
-    Glimpse,
-    PostReader,
-    Record,
-    Records,
-    dig,
-    items,
-    table,
-    taken,
-)
+from deixis.memory.post_readers.base import PostReader, Record, Records, table, taken
 
 _METADATA = re.compile(
     r"(?i)_.*|start|end|today|deviceid|username|instanceid|(?:meta|formhub)/.*|.*_url"

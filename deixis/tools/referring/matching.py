@@ -1,23 +1,28 @@
 """How well each object fits the words for what it is and how it looks."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
 from deixis.core.boxes import Floats
 from deixis.core.choice import Mask
 from deixis.core.picture import Picture
-from deixis.core.scene import SceneObject
 from deixis.language import kinds, lexicon
+from deixis.language.object_index import ObjectIndex
+from deixis.language.object_words import term
+from deixis.language.phrases.lexemes import Limit
 from deixis.language.phrases.phrase import Phrase
-from deixis.language.vocabulary import ObjectWords, Vocabulary, term, words_of
+from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.describers import colours as pixels
 
+AS_GOOD = 0.85
+"""An object stays in if its fit is this share of the best one's."""
 IN_NAME, IN_PROSE = 0.8, 0.55
 """The fit of a word that is not an object's kind, but is in its labels or its description."""
+COLOUR_FIELDS = {"colour": 1.0, "main colour": 0.9, "minor colour": 0.75}
+"""The fit of a colour, by how much of an object has it."""
 WEARER = 0.5
 """The fit of "the red shirt" to a person who may be wearing one."""
 RECOGNISED = -4.0
@@ -31,38 +36,43 @@ class Matcher:
 
     def __init__(
         self,
-        objects: Sequence[SceneObject],
+        index: ObjectIndex,
         vocabulary: Vocabulary,
         picture: Picture | None,
         embedder: SiglipEmbedder | None,
     ) -> None:
-        self.objects, self.vocabulary = objects, vocabulary
+        self.index, self.objects, self.vocabulary = index, index.objects, vocabulary
         self.picture, self.embedder = picture, embedder
-        self.wordings = [words_of(each) for each in objects]
+        self.listed = index.having("has", *index.values("has"))
+        self._described = index.having("seen", "")
 
     def fit(self, phrase: Phrase) -> tuple[Floats, list[str]]:
         """From 0 to 1 for each object, and the words that only its looks can settle."""
-        fit = np.ones(len(self.objects))
+        fit = np.ones(len(self.index))
         unexplained = []
         for name in phrase.names:
-            fit *= [name in each.names for each in self.wordings]
+            fit *= self.index.having("name", name)
         if phrase.noun:
             named = self._noun(phrase)
             fit *= named
             if named.max(initial=0) in (kinds.VAGUER, WEARER):
                 unexplained.append(phrase.noun)
         for word in phrase.words:
-            found = np.array([_word_fit(word, each) for each in self.wordings])
+            found = self._word_fit(word)
             if (fit * found).any():
                 fit *= found
             else:
-                fit *= [not self._contradicts(word, at) for at in range(len(fit))]
+                fit *= ~self._contradicted(word)
                 unexplained.append(word)
+        # In a catalogue, "with a zip" is something that a product's own words may say.
+        parts = (e for relation, some in phrase.relations if relation == "with" for e in some)
+        for word in (word for each in parts for word in (each.noun, *each.words) if word):
+            if (found := fit * self.listed * self._word_fit(word)).any():
+                fit = np.where(found >= AS_GOOD * found.max(), fit, 0)
         if phrase.colours:
-            fit *= [self._colours(phrase.colours, at) if fit[at] else 0 for at in range(len(fit))]
+            fit *= self._colours(phrase.colours, fit > 0)
         for limit in phrase.limits:
-            values = self.numbers(limit.attribute)
-            fit *= (limit.low <= values) & (values <= limit.high)
+            fit *= within(self.index, limit)
         return fit, unexplained
 
     def second_look(self, phrase: Phrase) -> Floats:
@@ -81,16 +91,13 @@ class Matcher:
         text = " ".join(["a", *phrase.colours, *phrase.words, phrase.noun or "thing"])
         return np.where(self._recognised(text, among, CLEAR_GAIN), kinds.CLOSE, 0.0)
 
-    def numbers(self, attribute: str) -> Floats:
-        """Each object's value, or NaN."""
-        values = (each.attributes.get(attribute) for each in self.objects)
-        return np.array([value if isinstance(value, int | float) else np.nan for value in values])
-
     def likeness(self, text: str, among: Mask) -> Floats | None:
         """SigLIP's log-odds that a text describes each of some objects, if it has seen them all."""
+        if not (self.embedder and among.any()):
+            return None
         objects = [self.objects[at] for at in among.nonzero()[0].tolist()]
         boxes = [each.box for each in objects if each.box]
-        if not (self.embedder and objects and len(boxes) == len(objects)):
+        if len(boxes) < len(objects):
             return None
         seen = [each.features for each in objects if each.features]
         if len(seen) < len(objects) and not self.picture:
@@ -107,31 +114,27 @@ class Matcher:
 
     def lightness(self, at: int) -> float:
         """From 0 for black to 1 for white: by its own words, or else by its pixels."""
-        labels, box = self.wordings[at].labels, self.objects[at].box
-        if "dark" in labels or "light" in labels:
-            return float("light" in labels)
+        entries, box = self.index.entries_at(at), self.objects[at].box
+        if ("label", "dark") in entries or ("label", "light") in entries:
+            return float(("label", "light") in entries)
         if self.picture and box:
             middle = self.picture.crop(box).image.convert("L").resize((5, 5))
             return float(np.asarray(middle)[1:4, 1:4].mean() / 255)
         shades = dict.fromkeys(("black", "navy", "charcoal", "maroon", "brown"), 0.1)
         shades |= dict.fromkeys(("white", "cream", "beige", "yellow", "pink"), 0.9)
-        return float(np.mean([shades.get(each, 0.5) for each in self.wordings[at].colours] or 0.5))
-
-    @cached_property
-    def _described(self) -> Mask:
-        return np.array([each.features is not None for each in self.objects], bool)
+        own = [shades.get(value, 0.5) for field, value in entries if field in COLOUR_FIELDS]
+        return float(np.mean(own or 0.5))
 
     def _noun(self, phrase: Phrase) -> Floats:
         noun = phrase.noun
-        fit = np.array(
-            [max(kinds.fit(noun, each.kind), _word_fit(noun, each)) for each in self.wordings]
+        fit = self.index.best("kind", partial(kinds.fit, noun))
+        fit = np.where(
+            fit == kinds.SAME, 1.0, np.maximum(fit, self._word_fit(noun)).clip(0, IN_NAME)
         )
-        exact = np.array([kinds.fit(noun, each.kind) == kinds.SAME for each in self.wordings])
-        fit = np.where(exact, 1.0, np.minimum(fit, IN_NAME))
         if fit.any():
             return fit
         if kinds.is_clothing(noun) and phrase.colours and not phrase.indefinite:
-            return WEARER * np.array([each.kind == "person" for each in self.wordings])
+            return WEARER * self.index.having("kind", "person").astype(np.float64)
         if noun not in kinds.NOUNS and noun not in lexicon.BODY_PARTS:
             return np.where(self._recognised(f"a {noun}", self._described), kinds.CLOSE, 0.0)
         return fit
@@ -147,42 +150,54 @@ class Matcher:
                 found[at] = own is None or said > own[0] + gain
         return found
 
-    def _contradicts(self, word: str, at: int) -> bool:
-        """Whether a catalogue says otherwise: "leather" of a denim jacket, or another's brand."""
-        if not self.objects[at].attributes:
-            return False
+    def _word_fit(self, word: str) -> Floats:
+        labelled = self.index.having("label", term(word))
+        return np.where(labelled, 1.0, IN_PROSE * self.index.having("prose", term(word)))
+
+    def _contradicted(self, word: str) -> Mask:
+        """Where a catalogue says otherwise: "leather" of a denim jacket, or another's brand."""
         for sort in (lexicon.MATERIALS, lexicon.PATTERNS):
             if term(word) in sort:
-                return any(label in sort for label in self.wordings[at].labels)
-        return word in self.vocabulary.names
+                return self.listed & self.index.having("label", *sort)
+        return self.listed & (word in self.vocabulary.names)
 
-    def _colours(self, said: list[str], at: int) -> float:
-        fits = [self._colour(word, at) for word in said if word != "or"]
-        if "or" in said:
-            return max(fits)
-        whole = len(fits) > 1 and min(fits) >= 0.75
-        guessed = "colour" not in self.objects[at].attributes
-        return 1.0 if whole else float(np.mean(fits)) * 0.8 if guessed and fits[1:] else min(fits)
+    def _colours(self, said: list[str], among: Mask) -> Floats:
+        guessed = among & ~self.index.having("has", "colour")
+        fits = np.array([self._colour(word, guessed) for word in said if word != "or"])
+        if "or" in said or len(fits) == 1:
+            return np.asarray(fits.max(0))
+        least = fits.min(0)
+        return np.where(least >= 0.75, 1.0, np.where(guessed, 0.8 * fits.mean(0), least))
 
-    def _colour(self, word: str, at: int) -> float:
-        each, own = self.objects[at], self.wordings[at].colours
+    def _colour(self, word: str, guessed: Mask) -> Floats:
         word, basic = "grey" if word == "gray" else word, lexicon.COLOURS[word]
-        fit = 0.0
-        for place, colour in enumerate(own):
-            weight = 1.0 if len(own) == 1 else 0.9 if place == 0 else 0.75
-            if lexicon.COLOURS[colour] == basic:
-                fit = max(fit, weight * (1.0 if colour == word else 0.9 if word == basic else 0.7))
-        if not fit and word in self.wordings[at].labels:
-            return 0.7
-        if "colour" in each.attributes:
-            return fit
+
+        def same(own: str) -> float:
+            exact = 1.0 if own == word else 0.9 if word == basic else 0.7
+            return exact * (lexicon.COLOURS[own] == basic)
+
+        def close(own: str) -> float:
+            return 0.4 * ({basic, lexicon.COLOURS[own]} in lexicon.CLOSE_COLOURS)
+
+        index = self.index
+        fit = np.max([share * index.best(name, same) for name, share in COLOUR_FIELDS.items()], 0)
+        labelled = (fit == 0) & index.having("label", word)
+        fit[labelled], guessed = 0.7, guessed & ~labelled
         # The describer's colour is a guess, so a close colour or the pixels may overrule it.
-        if any({basic, lexicon.COLOURS[colour]} in lexicon.CLOSE_COLOURS for colour in own):
-            fit = max(fit, 0.4)
-        if fit < 0.75 and self.picture and each.box:
-            share = pixels.shares(self.picture.crop(each.box))[lexicon.BASIC_COLOURS.index(basic)]
-            fit = max(fit, min(0.25 + 1.2 * share, 0.8) if share > 0.08 else 0.0)
+        for name in COLOUR_FIELDS if guessed.any() else ():
+            fit = np.maximum(fit, guessed * index.best(name, close))
+        for at in np.flatnonzero(guessed & (fit < 0.75)).tolist() if self.picture else ():
+            if self.picture and (box := self.objects[at].box):
+                share = pixels.shares(self.picture.crop(box))[lexicon.BASIC_COLOURS.index(basic)]
+                fit[at] = max(fit[at], min(0.25 + 1.2 * share, 0.8) if share > 0.08 else 0.0)
         return fit
+
+
+def within(index: ObjectIndex, limit: Limit) -> Mask:
+    """The objects whose value, or one of whose variants' prices, may lie within a limit."""
+    lowest = index.numbers(limit.attribute)
+    highest = np.fmax(lowest, index.numbers(f"highest {limit.attribute}"))
+    return (limit.low <= highest) & (lowest <= limit.high)
 
 
 def _stands_for_a_person(phrase: Phrase) -> bool:
@@ -192,10 +207,3 @@ def _stands_for_a_person(phrase: Phrase) -> bool:
     described = bool(phrase.colours or phrase.places or phrase.shade or phrase.words)
     terse = worn and described and not phrase.determiner
     return terse or (noun in lexicon.BODY_PARTS and not phrase.indefinite)
-
-
-def _word_fit(word: str, words_of: ObjectWords) -> float:
-    said = term(word)
-    if said in words_of.labels:
-        return 1.0
-    return IN_PROSE if said in words_of.prose else 0.0

@@ -10,6 +10,7 @@ from deixis.core.choice import Choice, Scores
 from deixis.core.plugin import part
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
+from deixis.language.object_index import ObjectIndex
 from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import SLOT, total_wanted
 from deixis.language.vocabulary import Vocabulary
@@ -44,7 +45,7 @@ class WordScorer(Scorer[SceneReference]):
 
 def wanted_by(utterance: str, objects: Sequence[SceneObject]) -> int | None:
     """How many objects an utterance calls for. None is as many as fit."""
-    sentence = parse(utterance, Vocabulary(objects))
+    sentence = parse(utterance, Vocabulary(ObjectIndex.of(objects)))
     existential = any(cue in sentence.frame for cue in ("is there §", "you have §", "you see §"))
     if existential and sentence.phrases[0].indefinite:
         return None

@@ -1,7 +1,7 @@
 """Narrowing a scene down to what one phrase may mean."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,38 +10,52 @@ from deixis.core.choice import Mask
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
 from deixis.language import lexicon
+from deixis.language.english import plural
+from deixis.language.object_index import ObjectIndex
 from deixis.language.phrases.phrase import Phrase
 from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.referring import geometry
-from deixis.tools.referring.matching import Matcher
+from deixis.tools.referring.matching import AS_GOOD, Matcher
 
 PLAUSIBLE = 0.3
 """The least fit at which an object can be meant."""
-AS_GOOD = 0.85
-"""An object stays in if its fit is this share of the best one's."""
 LIKENESS_MARGIN = 3.0
 """It stays in if SigLIP's log-odds for it are within this of the best one's."""
 PROMINENT = 0.15
 """In a photo, "the dog" ignores a dog with under this share of the largest one's area."""
 TOUCHING = ("on", "with")
 """Relations that overlapping boxes only hint at."""
+BY_NUMBER = {"cheap": "price", "expensive": "price", "best": "rating", "worst": "rating"}
 RECALL = 6
 """For how many turns "the jacket" goes on meaning the jacket that was last discussed."""
 
 
-class ObjectSearch:
-    """Narrows a reference's objects, one part of a phrase at a time."""
+@dataclass(frozen=True, kw_only=True)
+class Shortlisted(SceneReference):
+    """A reference whose scene holds only the part of a catalogue that it could mean."""
 
-    def __init__(self, reference: SceneReference, embedder: SiglipEmbedder | None) -> None:
+    vocabulary: Vocabulary | None = None
+    """The whole catalogue's."""
+
+
+class ObjectSearch:
+    """Narrows a reference's objects, or else those of an `index`, a part of a phrase at a time."""
+
+    def __init__(
+        self,
+        reference: SceneReference,
+        embedder: SiglipEmbedder | None,
+        index: ObjectIndex | None = None,
+    ) -> None:
         self.reference = reference
         objects = _everything_in(reference)
-        self.vocabulary = Vocabulary(objects)
-        self.matcher = Matcher(objects, self.vocabulary, reference.picture, embedder)
-        self.places = {each.id: at for at, each in enumerate(objects)}
-        shown = {each.id for each in reference.scene.objects if each.box}
-        self.in_view = np.array([each.id in shown for each in objects], bool)
-        self.listed = np.array([bool(each.attributes) for each in objects], bool)
+        self.index = index = ObjectIndex.of(objects) if index is None else index
+        known = reference.vocabulary if isinstance(reference, Shortlisted) else None
+        self.vocabulary = known or Vocabulary(index)
+        self.matcher = Matcher(index, self.vocabulary, reference.picture, embedder)
+        self.places, self.listed = index.places, self.matcher.listed
+        self.in_view = self.only([self.places[e.id] for e in reference.scene.objects if e.box])
         self.boxes = np.array([each.box or (0, 0, 0, 0) for each in objects], float).reshape(-1, 4)
         self.areas = geometry.sides(self.boxes).prod(1)
         self.size = np.array(reference.scene.size or self.boxes[:, 2:].max(0, initial=1), float)
@@ -61,6 +75,29 @@ class ObjectSearch:
         rank = rank / (rank[meant].max() if meant.any() else 1)
         return np.where(meant, 0.55 + 0.4 * rank, 0.45 * rank.clip(0, 1))[candidates]
 
+    def fitting(self, phrase: Phrase) -> Mask:
+        """All that are what a phrase describes, wherever they are and whichever it then picks."""
+        fit = self.matcher.fit(phrase)[0]
+        for excluded in phrase.excluded:
+            fit *= ~self.fitting(excluded)
+        return _as_good_as_the_best(fit)
+
+    def likeliest(self, phrase: Phrase, most: int) -> list[int]:
+        """Enough of those that fit for `find` to pick as it would from them all."""
+        kept = self.fitting(phrase)
+        groups = [kept]
+        if phrase.ranking:
+            groups.append(kept & self.index.having("label", phrase.ranking))
+        if self.mentions and not phrase.noun:
+            groups.append(kept & self.of_kind(self.mentions[0]))
+        costs = self.costs(phrase) if lexicon.RANKINGS.get(phrase.ranking) in BY_NUMBER else None
+        found: list[int] = []
+        for rows in map(np.flatnonzero, groups):
+            if costs is not None and len(rows) > most:
+                rows = rows[np.argsort(costs[rows], stable=True)]
+            found += rows[:most].tolist()
+        return found
+
     def find(self, phrase: Phrase, among: Mask) -> tuple[Mask, Floats]:
         """The objects that a phrase may mean, and a rank for each, by which to guess among them."""
         fit, unexplained = self.matcher.fit(phrase)
@@ -73,7 +110,7 @@ class ObjectSearch:
             fit *= ~self.find(excluded, among)[0]
         if phrase.other:
             fit *= self.others(phrase, fit >= PLAUSIBLE)
-        kept = fit >= max(PLAUSIBLE, AS_GOOD * fit.max(initial=0))
+        kept = _as_good_as_the_best(fit)
         if not kept.any():
             return kept, fit
         for relation, landmarks in phrase.relations:
@@ -100,17 +137,19 @@ class ObjectSearch:
         if phrase.wanted and not phrase.indefinite and kept.sum() > phrase.wanted:
             kept = self.whole(self.recent(kept, phrase.wanted), phrase.wanted)
             kept = self.prominent(kept, PROMINENT, phrase.wanted)
+            # A shop may have a "Beanie", and a "Beanie with Logo".
+            if phrase.wanted == 1 and phrase.noun and not (unexplained or phrase.relations):
+                kept = _prefer(kept, self.index.having("name", phrase.noun, plural(phrase.noun)))
         return kept, rank
 
     def only(self, places: Sequence[int]) -> Mask:
-        mask = np.zeros(len(self.areas), bool)
+        mask = np.zeros(len(self.index), bool)
         mask[list(places)] = True
         return mask
 
     def of_kind(self, places: Sequence[int]) -> Mask:
-        wordings = self.matcher.wordings
-        kinds = {wordings[at].kind for at in places}
-        return np.array([each.kind in kinds for each in wordings], bool)
+        kinds = self.index.codes("kind")
+        return np.isin(kinds, np.unique(kinds[list(places)]))
 
     def others(self, phrase: Phrase, fitting: Mask) -> Mask:
         """Those that "the other one" leaves: the rest of the last group, or else of the kind."""
@@ -182,7 +221,8 @@ class ObjectSearch:
 
     def by_looks(self, kept: Mask, rank: Floats, phrase: Phrase) -> tuple[Mask, Floats]:
         odds = self.matcher.likeness(phrase.text, kept)
-        plain = self.matcher.likeness(f"a {self.matcher.wordings[kept.argmax()].kind}", kept)
+        kind = dict(self.index.entries_at(int(kept.argmax())))["kind"]
+        plain = self.matcher.likeness(f"a {kind}", kept)
         if odds is None or plain is None:
             return kept, rank
         # A clear view of a thing suits any words for it, so what counts is the gain over its kind.
@@ -217,19 +257,12 @@ class ObjectSearch:
     def by_ranking(self, kept: Mask, phrase: Phrase) -> Mask:
         if not phrase.ranking:
             return kept
-        named = np.array([phrase.ranking in each.labels for each in self.matcher.wordings], bool)
-        if (kept & named).any():
-            return kept & named  # The catalogue's own "large mug".
-        sense = lexicon.RANKINGS[phrase.ranking]
+        if (named := kept & self.index.having("label", phrase.ranking)).any():
+            return named  # The catalogue's own "large mug".
         if phrase.ranking in ("small", "little"):  # "The little girl" is no speck in the distance.
             kept = self.prominent(kept, PROMINENT, 1)
-        if sense in ("cheap", "expensive", "best", "worst"):
-            values = self.matcher.numbers("price" if sense in ("cheap", "expensive") else "rating")
-            slack = 0.0
-        else:
-            extent = self.areas if sense in ("big", "small") else geometry.sides(self.boxes)[:, 1]
-            values, slack = np.where(self.in_view, np.log(extent), np.nan), 0.1
-        costs = values if sense in ("cheap", "worst", "small", "shorter") else -values
+        costs = self.costs(phrase)
+        slack = 0.0 if lexicon.RANKINGS[phrase.ranking] in BY_NUMBER else 0.1
         if not (known := kept & ~np.isnan(costs)).any():
             return kept
         ordered = np.sort(costs[known])
@@ -239,6 +272,16 @@ class ObjectSearch:
         count = phrase.wanted or (min(3, len(ordered) // 2) if superlative else len(ordered) // 2)
         count = 1 if not phrase.plural and not phrase.number else count
         return known & (costs <= ordered[: max(count, 1)][-1] + slack)
+
+    def costs(self, phrase: Phrase) -> Floats:
+        """Lowest for what a phrase's ranking puts first, and NaN for what it can't rank."""
+        sense = lexicon.RANKINGS[phrase.ranking]
+        if sense in BY_NUMBER:
+            values = self.index.numbers(BY_NUMBER[sense])
+        else:
+            extent = self.areas if sense in ("big", "small") else geometry.sides(self.boxes)[:, 1]
+            values = np.where(self.in_view, np.log(extent), np.nan)
+        return values if sense in ("cheap", "worst", "small", "shorter") else -values
 
     def by_ordinal(self, kept: Mask, phrase: Phrase) -> Mask:
         if not phrase.ordinal or phrase.ranking:
@@ -273,6 +316,10 @@ class ObjectSearch:
         """Leave out what is too small to be noticed. Goods for sale count whatever their size."""
         large = kept & (self.listed | (self.areas >= share * self.areas[kept].max(initial=0)))
         return large if large.sum() >= least else kept
+
+
+def _as_good_as_the_best(fit: Floats) -> Mask:
+    return fit >= max(PLAUSIBLE, AS_GOOD * fit.max(initial=0))
 
 
 def _prefer(kept: Mask, better: Mask) -> Mask:

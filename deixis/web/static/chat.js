@@ -14,6 +14,8 @@ export class Chat {
   constructor({ path, fields = () => ({}), onState, onSent, suggestions, after }) {
     Object.assign(this, { path, fields, onState, onSent, suggestions, after });
     this.busy = true;
+    this.tabs = new BroadcastChannel(path);
+    this.tabs.onmessage = () => this.#catchUp();
     new ResizeObserver(() => this.#scroll()).observe($("turns"));
     $("composer").onsubmit = (event) => {
       event.preventDefault();
@@ -48,7 +50,7 @@ export class Chat {
   }
 
   restart() {
-    return this.#run("restart", {});
+    return this.run("restart", {});
   }
 
   pick(answer) {
@@ -61,7 +63,7 @@ export class Chat {
     $("turns").querySelector(".offers")?.remove();
     $("turns").append(bubble("user", message), growing);
     this.#scroll();
-    return this.#run("say", { message, ...more }, (reply) => {
+    return this.run("say", { message, ...more }, (reply) => {
       fill(growing, lines(reply));
       this.#scroll();
     });
@@ -74,7 +76,8 @@ export class Chat {
     if (!(await this.say(message))) $("message").value ||= message;
   }
 
-  async #run(action, fields, onReply) {
+  /** Run one of the page's actions, and say whether it worked. */
+  async run(action, fields, onReply) {
     this.busy = true;
     tell($("chat-problem"), null);
     try {
@@ -82,14 +85,25 @@ export class Chat {
         event.chat ? this.onState(event) : onReply(event.reply),
       );
       this.onSent?.();
+      this.tabs.postMessage(null);
       return true;
     } catch (error) {
       tell($("chat-problem"), error.message);
       if (this.state) this.show(this.state);
+      if (fields.question) await this.#load();
       return false;
     } finally {
       this.busy = false;
     }
+  }
+
+  /** Another tab has moved the conversation on, and so closed any question that this one shows. */
+  #catchUp() {
+    if (!this.busy) this.#load();
+  }
+
+  #load() {
+    return act(`${this.path}/open`, this.fields(), this.onState).catch(() => {});
   }
 
   #options({ candidates, choices, turns }) {

@@ -50,6 +50,7 @@ export function opener(chat, show) {
     try {
       await act(`${chat.path}/${action}`, fields, show);
       if (Object.keys(fields).length) chat.greet();
+      if (Object.keys(fields).length || action !== "open") chat.tabs.postMessage(null);
     } catch (error) {
       tell($("view-problem"), error.message);
     } finally {

@@ -6,15 +6,16 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from deixis.agents.shopping.cart import Cart, Line
+from deixis.agents.shopping.cart import Cart, Line, label, line_of
+from deixis.agents.shopping.catalogue.products import SIZE, SOLD_AT, Picks, Product, options_of
 from deixis.agents.shopping.conditions import Conditions
 from deixis.agents.shopping.replies import agree, sentence, the, value_of
-from deixis.agents.shopping.shop import in_stock, line_of, size_among
-from deixis.agents.shopping.tools.facts import clause
+from deixis.agents.shopping.selection import Selection
+from deixis.agents.shopping.shop import Shop, in_stock
+from deixis.agents.shopping.tools.facts import clause, narrowed
 from deixis.core.errors import UserError
 from deixis.core.reference import Referent
-from deixis.language import closed_forms
-from deixis.language.english import listed
+from deixis.language.english import listed, with_the
 from deixis.tools.clarifying import Clarification
 from deixis.tools.tool import Answer, Call, Tool
 
@@ -23,7 +24,7 @@ Needs = Literal["nothing", "referents"]
 
 
 def _size_field(description: str) -> Any:
-    return Field(default="", max_length=40, description=description)
+    return Field(default="", max_length=400, description=description)
 
 
 class CartChange(Tool):
@@ -70,35 +71,66 @@ def _note_change(call: Call, tool: str, items: Sequence[Referent] = ()) -> None:
     }
 
 
-def _line(cart: Cart, item: Referent, quantity: int, size: str, call: Call) -> Line:
-    """A line to add to the cart, if the shop can supply it."""
-    if call.context.has_catalogue and not call.context.is_listed(item):
-        raise UserError(f"{the(item)} {agree(item, 'is', 'are')} not in the catalogue")
-    stock = in_stock(item)
-    if stock == 0:
-        raise UserError(f"{the(item)} {agree(item, 'is', 'are')} out of stock")
-    if stock and cart.count(item.id) + quantity > stock:
-        raise UserError(f"there are only {stock} of {the(item)} in stock")
+def _picks(item: Referent, call: Call) -> dict[str, str]:
+    picks: dict[str, str] = call.context.product(item).picked(
+        call.arguments.options, call.arguments.size
+    )
+    return picks
+
+
+def _line(cart: Cart, item: Referent, quantity: int, picks: Picks, size: str, shop: Shop) -> Line:
+    """A line to add to the cart, if the shop can supply it. `size` is as the shopper gave it."""
+    product, is_ = shop.product(item), agree(item, "is", "are")
+    if shop.has_catalogue and not shop.is_listed(item):
+        raise UserError(f"{the(item)} {is_} not in the catalogue")
+    if seller := item.attributes.get(SOLD_AT):
+        raise UserError(f"{the(item)} {is_} sold at {seller} and not here")
+    if in_stock(item) == 0:
+        raise UserError(f"{the(item)} {is_} out of stock")
+    if size and not product.picked([], size):
+        if SIZE in product.options:
+            comes = agree(item, "comes", "come")
+            raise UserError(f"{the(item)} {comes} in {value_of(item, 'sizes')}, but not in {size}")
+        picks = {**picks, SIZE: size}
+    variants = [each for each in product.variants if each.fits(picks)]
+    if not variants:
+        raise UserError(f"{the(item)} {agree(item, 'does', 'do')}n't come in {label(picks)}")
+    variant = min(variants, key=lambda each: each.sold_out)
+    which = the(item) + f" in {label(picks)}" * bool(product.variants[1:] and picks)
+    if variant.sold_out:
+        raise UserError(f"{which} {is_} out of stock")
+    if (room := cart.room_for(product, variant)) is not None and quantity > room:
+        if variant.most is not None and cart.count(item.id) + quantity > variant.most:
+            raise UserError(f"an order may hold only {variant.most} of {which}")
+        there = "there is" if variant.stock == 1 else "there are"
+        raise UserError(f"{there} only {variant.stock:,} of {which} in stock")
     if cart.count(item.id) + quantity > MAX_QUANTITY:
         raise UserError(f"a cart holds at most {MAX_QUANTITY} of an item")
-    if size and "sizes" in item.attributes and not size_among(item, size):
-        comes = agree(item, "comes", "come")
-        raise UserError(f"{the(item)} {comes} in {value_of(item, 'sizes')}, but not in {size}")
-    return line_of(item, quantity, size)
+    return line_of(product, variant, picks, quantity, shop.goods.now)
 
 
-def _which_size(item: Referent, sizes: Sequence[str], argument: str) -> Clarification | None:
-    text = f"Which size of {the(item)}: {listed(sizes, 'or')}?"
-    return Clarification.of_values(text, argument, sizes, [item.id]) if sizes[1:] else None
+def _which_option(item: Referent, product: Product, picks: Picks) -> Clarification | None:
+    """The question for the first option that is still open, with the values that can be had."""
+    variants = product.fitting(picks)
+    offered, left = options_of(variants), options_of(e for e in variants if not e.sold_out)
+    names = sorted((k for k in left if offered[k][1:]), key=lambda name: name != SIZE)
+    if not names:
+        return None
+    name, values = names[0], left[names[0]]
+    gone = [each for each in offered[name] if each not in values]
+    text = f"Which {name} of {the(item)}: {listed(values, 'or')}?"
+    if not values[1:]:
+        text = f"Only {label({name: values[0]})} of {the(item)} is left. Do you want that?"
+    elif gone:
+        text += f" {listed(gone)} {'are' if gone[1:] else 'is'} sold out."
+    return Clarification.of_values(text, name, values, [item.id])
 
 
-def _held(cart: Cart, item: Referent, size: str = "") -> list[Line]:
-    """An item's lines, or its line in a size."""
-    lines = [line for line in cart.lines if line.id == item.id]
-    if size and any(line.size for line in lines):
-        own = closed_forms.size_among([line.size for line in lines], size)
-        lines = [line for line in lines if line.size == own]
-    return lines
+def _which_line(item: Referent, lines: Sequence[Line], argument: str) -> Clarification | None:
+    choices, what = [e.choice for e in lines], "one" if any(e.options for e in lines) else "size"
+    joined = "; ".join(choices) if what == "one" else listed(choices, "or")
+    text = f"Which {what} of {the(item)}: {joined}?"
+    return Clarification.of_values(text, argument, choices, [item.id]) if lines[1:] else None
 
 
 def _not_held(item: Referent, size: str) -> UserError:
@@ -122,6 +154,7 @@ class AddToCart(CartChange):
     class Arguments(Conditions):
         quantity: int = Field(default=1, ge=1, le=MAX_QUANTITY, description="Of each item.")
         size: str = _size_field("Only if the shopper has given it.")
+        options: list[str] = Field(default=[], description="Its colour and the like, if given.")
         qualities: list[str] = Field(default=[], description='Add it only if it is so: "leather".')
 
     def offer(self, call: Call) -> str:
@@ -130,22 +163,25 @@ class AddToCart(CartChange):
 
     def lacks(self, call: Call) -> Clarification | None:
         item = self.items(call)[0] if call.referents else None
-        if not item or call.arguments.size or in_stock(item) == 0 or self._unmet(item, call):
+        if not item or SOLD_AT in item.attributes or self._unmet(item, call):
             return None
-        return _which_size(item, item.attributes.get("sizes", ()), "size")
+        product, size = call.context.product(item), call.arguments.size
+        wrong_size = size and SIZE in product.options and not product.picked([], size)
+        return None if wrong_size else _which_option(item, product, _picks(item, call))
 
     def change(self, cart: Cart, item: Referent, call: Call) -> str:
         if unmet := self._unmet(item, call):
             raise UserError(f"{the(item)} {unmet}, so I haven't added {agree(item, 'it', 'them')}")
-        line = _line(cart, item, call.arguments.quantity, call.arguments.size, call)
+        asked = call.arguments
+        line = _line(cart, item, asked.quantity, _picks(item, call), asked.size, call.context)
         cart.add(line)
         return f"Added {line}."
 
     def _unmet(self, item: Referent, call: Call) -> str:
-        asked = call.arguments
-        if lacking := [each for each in asked.qualities if not call.context.has(item, each)]:
+        asked, shop = call.arguments, call.context
+        if lacking := [e for e in asked.qualities if not Selection.of(shop, [item]).having(e)]:
             return f"{agree(item, 'is', 'are')} not listed as {listed(lacking, 'or')}"
-        name = asked.failed(item)
+        name = asked.failed(item := narrowed(item, _picks(item, call), shop))
         return name and (clause(item, name) if name in item.attributes else f"has no {name} listed")
 
 
@@ -153,6 +189,9 @@ class SwapCartItem(AddToCart):
     """Replace an item in the cart with another. `about` is the old one, then the new one."""
 
     examples: ClassVar[tuple[str, ...]] = ("Swap it for the other one",)
+
+    class Arguments(AddToCart.Arguments):
+        line: str = _size_field("The old one's colour or size, if it is there in several.")
 
     def items(self, call: Call) -> Sequence[Referent]:
         return call.referents[-1:]
@@ -162,7 +201,7 @@ class SwapCartItem(AddToCart):
 
     def change(self, cart: Cart, item: Referent, call: Call) -> str:
         old, rest = call.referents[0], Cart({"cart": _lines(call)})
-        if not (removed := rest.remove(old.id)):
+        if not (removed := rest.remove(rest.held(call.context.product(old), call.arguments.line))):
             raise _not_held(old, "")
         added = super().change(rest, item, call)  # If this refuses, the old item stays.
         cart.lines = rest.lines
@@ -176,7 +215,7 @@ class RemoveFromCart(CartChange):
 
     class Arguments(BaseModel):
         quantity: int | None = Field(default=None, ge=1, description="All of them, if not given.")
-        size: str = _size_field("Which line, if the item is there in several sizes.")
+        size: str = _size_field("Its size or colour, if the item is there in several.")
         every_size: bool = False
 
     def offer(self, call: Call) -> str:
@@ -184,34 +223,40 @@ class RemoveFromCart(CartChange):
         return f"remove {f'{count} of ' * bool(count)}{_named(call)}"
 
     def lacks(self, call: Call) -> Clarification | None:
-        if call.arguments.size or call.arguments.every_size or not call.referents:
+        if call.arguments.every_size or not call.referents:
             return None
-        lines = _held(Cart(call.memory), call.referents[0])
-        return _which_size(call.referents[0], [line.size for line in lines], "size")
+        lines = Cart(call.memory).held(
+            call.context.product(item := call.referents[0]), call.arguments.size
+        )
+        return _which_line(item, lines, "size")
 
     def change(self, cart: Cart, item: Referent, call: Call) -> str:
-        if not (lines := _held(cart, item, call.arguments.size)):
+        if not (lines := cart.held(call.context.product(item), call.arguments.size)):
             raise _not_held(item, call.arguments.size)
-        size = None if lines[1:] else lines[0].size
-        removed = cart.remove(item.id, call.arguments.quantity, size)
-        return f"Removed {removed} x {item.description}{f', size {size}' * bool(size)}."
+        removed = cart.remove(lines, call.arguments.quantity)
+        return f"Removed {removed} x {item.description if lines[1:] else lines[0].name}."
 
 
 class ChangeCartItem(CartChange):
-    """Set the quantity or the size of an item that is in the cart."""
+    """Set the quantity, size or colour of an item that is in the cart."""
 
     examples: ClassVar[tuple[str, ...]] = ("Make it three", "Change it to a large")
 
     class Arguments(BaseModel):
         quantity: int | None = Field(default=None, ge=0, le=MAX_QUANTITY)
         size: str = _size_field("The new one.")
-        line: str = _size_field("The size that it has now, if it is there in several.")
+        options: list[str] = Field(default=[], description="The new colour or the like.")
+        line: str = _size_field("The size or colour that it has now, if it is there in several.")
         partly: bool = Field(default=False, description="Only `quantity` of them change size.")
 
     def offer(self, call: Call) -> str:
         new = [
             str(each)
-            for each in (call.arguments.quantity, call.arguments.size or None)
+            for each in (
+                call.arguments.quantity,
+                call.arguments.size or None,
+                *call.arguments.options,
+            )
             if each is not None
         ]
         return f"change {_named(call)}{' to ' * bool(new)}{' in '.join(new)}"
@@ -220,9 +265,9 @@ class ChangeCartItem(CartChange):
         if not call.referents:
             return None
         item, asked = call.referents[0], call.arguments
-        if asked.quantity is None and not asked.size:
-            return _which_size(item, item.attributes.get("sizes", ()), "size")
-        return _which_size(item, [line.size for line in self._meant(item, call)], "line")
+        if asked.quantity is None and not (asked.size or asked.options):
+            return _which_option(item, call.context.product(item), {})
+        return _which_line(item, self._meant(item, call), "line")
 
     def change(self, cart: Cart, item: Referent, call: Call) -> str:
         asked, rest = call.arguments, Cart({"cart": _lines(call)})
@@ -230,20 +275,28 @@ class ChangeCartItem(CartChange):
             raise _not_held(item, asked.line)
         old = lines[-1]
         quantity = old.quantity if asked.quantity is None else asked.quantity
-        rest.remove(item.id, quantity if asked.partly else None, old.size)
+        rest.remove([old], quantity if asked.partly else None)
         if quantity:
-            rest.add(line := _line(rest, item, quantity, asked.size or old.size, call))
-        cart.lines = rest.lines
-        return f"Changed that to {line}." if quantity else f"Removed {the(item)}."
+            picks = old.picks | _picks(item, call)
+            rest.add(line := _line(rest, item, quantity, picks, asked.size, call.context))
+        cart.lines = _in_order(rest.lines, cart.lines)
+        return f"Changed that to {line}." if quantity else f"Removed {with_the(old.name)}."
 
     def _meant(self, item: Referent, call: Call) -> list[Line]:
         cart, asked = Cart(call.memory), call.arguments
-        lines = _held(cart, item, asked.line)
-        same = _held(cart, item, asked.size) if asked.size and not asked.line else []
+        product, new = call.context.product(item), ", ".join([asked.size, *asked.options])
+        lines = cart.held(product, asked.line)
+        same = [each for each in cart.held(product, new) if new and each in lines]
         # "Three in medium" is about the medium line, and "change it to medium" about another.
         if same and asked.quantity is not None and not asked.partly:
             return same
         return [line for line in lines if line not in same] or lines
+
+
+def _in_order(lines: list[Line], before: list[Line]) -> list[Line]:
+    """A line whose quantity changes stays where it was."""
+    places = [(each.id, each.picks) for each in before]
+    return sorted(lines, key=lambda e: [*places, (e.id, e.picks)].index((e.id, e.picks)))
 
 
 class ShowCart(Tool):

@@ -7,16 +7,21 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from deixis.agents.shopping import money
-from deixis.agents.shopping.cart import Cart
+from deixis.agents.shopping import money, variant_facts
+from deixis.agents.shopping.cart import Cart, Line, label
+from deixis.agents.shopping.catalogue.cells import IN_STOCK, ON_ORDER
+from deixis.agents.shopping.catalogue.products import COLOUR, SIZE, Picks, Product
 from deixis.agents.shopping.replies import MAX_LISTED, agree, named, sentence, the, value_of
-from deixis.agents.shopping.shop import Shop, in_stock, line_of, number, size_among
+from deixis.agents.shopping.selection import Selection
+from deixis.agents.shopping.shop import Shop, in_stock, number
 from deixis.core.reference import Referent
 from deixis.language import lexicon
 from deixis.language.english import listed
 from deixis.tools.referring import geometry
 from deixis.tools.tool import Answer, Call, Tool
 
+SALE = "regular price"
+"""The attribute of a product that is on sale."""
 HEADLINE = ("price", "brand", "rating", "sizes", "material")
 # The verb for one and for several, and what follows it.
 _CLAUSES = {
@@ -31,17 +36,22 @@ _CLAUSES = {
 
 def clause(item: Referent, attribute: str) -> str:
     """One fact, to follow the item's name: "costs $20.00"."""
-    value = value_of(item, attribute)
+    value, is_ = value_of(item, attribute), agree(item, "is", "are")
     if attribute == "stock":
-        count = in_stock(item)
-        left = f" ({count} left)" if count else ""
-        plainly = count is not None or value.lower() in ("yes", "y", "true", "1", "in stock")
-        state = "out of stock" if count == 0 else f"in stock{left}" if plainly else f'"{value}"'
-        return f"{agree(item, 'is', 'are')} {state}"
+        count, states = in_stock(item), {IN_STOCK: "in stock", ON_ORDER: "on backorder"}
+        counted = f"in stock ({count:,} left)" if count else "out of stock"
+        return f"{is_} " + (states.get(value, f'"{value}"') if count is None else counted)
     if attribute == "price" and number(item, "price") is None:
-        return f'{agree(item, "is", "are")} priced "{value}"'
-    one, several, rest = _CLAUSES[attribute]
-    return f"{agree(item, one, several)} {rest.format(value)}"
+        return f'{is_} priced "{value}"'
+    if attribute == "price" and (highest := value_of(item, "highest price")):
+        value = f"from {value} to {highest}" + " (some are on sale)" * (SALE in item.attributes)
+    elif attribute == "price" and (was := value_of(item, SALE)):
+        value += f" (on sale, was {was})"
+    elif attribute == "sizes" and (gone := value_of(item, "sold out sizes")):
+        value += f" ({gone} sold out)"
+    several = attribute == "colour" and isinstance(item.attributes[attribute], list)
+    one, more, rest = _CLAUSES["sizes" if several else attribute]
+    return f"{agree(item, one, more)} {rest.format(value)}"
 
 
 def facts(item: Referent, attributes: Sequence[str]) -> str:
@@ -78,6 +88,7 @@ class LookUp(Tool):
     class Arguments(BaseModel):
         attributes: list[str] = Field(default=[], description="All that is known, if empty.")
         size: str = Field(default="", max_length=40, description="A size to check for.")
+        options: list[str] = Field(default=[], description="A colour or the like to check for.")
         quantity: int = Field(default=1, ge=1, le=10**6, description="To price, of each item.")
         total: bool = Field(default=False, description="Whether to add up the prices.")
 
@@ -87,32 +98,70 @@ class LookUp(Tool):
 
     def run(self, call: Call) -> Answer:
         shop: Shop = call.context
-        facets = shop.view.vocabulary.facets
-        asked = [facets.get(name.lower(), name.lower()) for name in call.arguments.attributes]
+        facets = shop.vocabulary.facets
+        names = [name.lower() for name in call.arguments.attributes]
+        asked = [name if name == "sale" else facets.get(name, name) for name in names]
+        # Of several items, it is not clear which of the words go with which.
+        words = [*call.phrases, call.message] * (not call.referents[1:]) + call.arguments.options
+        size, quantity = call.arguments.size, call.arguments.quantity
+        picks = {item.id: shop.product(item).picked(words, size) for item in call.referents}
         texts = [
-            self._about(item, list(dict.fromkeys(asked)), call.arguments.size, shop)
+            self._about(item, list(dict.fromkeys(asked)), size, picks[item.id], shop)
             for item in call.referents[:MAX_LISTED]
         ]
-        quantity, prices = call.arguments.quantity, [number(i, "price") for i in call.referents]
+        priced = [narrowed(item, picks[item.id], shop) for item in call.referents]
+        prices = [number(each, "price") for each in priced]
         if (quantity > 1 or (call.arguments.total and prices[1:])) and None not in prices:
             basket = Cart({})
-            basket.lines = [line_of(item, quantity) for item in call.referents]
-            texts.append(f"That makes {basket.total} for {basket.count()}.")
+            basket.lines = [
+                Line(
+                    id=e.id,
+                    description="",
+                    quantity=quantity,
+                    price=price,
+                    currency=value_of(e, "currency"),
+                )
+                for e, price in zip(priced, prices, strict=True)
+            ]
+            least = "at least " * any("highest price" in each.attributes for each in priced)
+            texts.append(f"That makes {least}{basket.total} for {basket.count()}.")
         return _about_some(texts, call.referents)
 
-    def _about(self, item: Referent, asked: list[str], size: str, shop: Shop) -> str:
-        said = []
-        if size and "sizes" in item.attributes:
-            fits = size_among(item, size) and in_stock(item) != 0
-            stock = ["stock"] * (in_stock(item) == 0)
-            said.append(f"{'Yes' if fits else 'No'}. {facts(item, ['sizes', *stock])}")
-            asked = [name for name in asked if name not in ("sizes", "stock")]
-        elif size:
+    def _about(self, item: Referent, asked: list[str], size: str, picks: Picks, shop: Shop) -> str:
+        said, product = [], shop.product(item)
+        exact = narrowed(item, picks, shop)
+        left = [each for each in product.fitting(picks) if not each.sold_out]
+        if "sale" in asked:
+            said.append("Yes." if SALE in exact.attributes else "No, there is no sale on that.")
+            asked = [*dict.fromkeys("price" if name == "sale" else name for name in asked)]
+        chosen = [name for name in picks if name != SIZE and product.options[name][1:]]
+        if asked == ["price"] and left and SIZE in picks and product.variants[1:]:
+            pass  # The reply names the size.
+        elif chosen and not size and asked and {*asked} <= {"colour", "sizes"}:
+            said.append(
+                f"{'Yes' if left else 'No'}. {facts(item, chosen)}"
+            )  # "Have you it in red?"
+            asked = [name for name in asked if name == "sizes" and SIZE in product.options]
+            asked += ["stock"] * (not left)
+        elif size and "sizes" in item.attributes:
+            others = narrowed(item, {k: v for k, v in picks.items() if k != SIZE}, shop)
+            stock = ["stock"] * (in_stock(others) == 0)
+            said.append(f"{'Yes' if left and product.picked([], size) else 'No'}.")
+            said.append(facts(others, ["sizes", *stock]))
+            counts = "stock" in asked and SIZE in picks and left and product.variants[1:]
+            asked = [each for each in asked if each != "sizes" and (each != "stock" or counts)]
+        elif size and not picks:
             asked = list(dict.fromkeys([*asked, "sizes"]))
         elif not asked and not shop.is_listed(item):
             return sentence(f"that is {the(item)}{where(item, shop)}")
         elif not asked:
-            return _introduced(item)
+            return _introduced(exact, product)
+        if picks and not product.fitting(picks):
+            return sentence(f"{the(item)} {agree(item, 'does', 'do')}n't come in {label(picks)}")
+        if {"sizes", "colour"} & {*asked} and not chosen:  # So that no option goes unsaid.
+            options = [name for name in product.options if name not in (SIZE, COLOUR)]
+            own = [name for name in asked if name in item.attributes]
+            asked = [*dict.fromkeys([*(own if options else asked), *options])]
         if asked == ["colour"] and not shop.is_listed(item) and "colour" in item.attributes:
             subject = f"the {item.attributes.get('kind', 'one')}{where(item, shop, briefly=True)}"
             wears = "dressed in " * (item.attributes.get("kind") == "person")
@@ -120,18 +169,35 @@ class LookUp(Tool):
                 f"{subject} {agree(item, 'is', 'are')} {wears}{value_of(item, 'colour')}"
             )
         if known := [name for name in asked if name in item.attributes]:
-            said.append(facts(item, known))
+            said.append(facts(exact, known))
+        if "price" in known:
+            said.append(variant_facts.prices(product, picks, shop.goods.now))
+        if "stock" in known:
+            said.append(variant_facts.stocks(product, picks))
         if unknown := listed([name for name in asked if name not in known], "or"):
             said.append(_not_known(item, unknown, shop))
-        return " ".join(said)
+        return " ".join(filter(None, said))
 
 
-def _introduced(item: Referent) -> str:
+def narrowed(item: Referent, picks: Picks, shop: Shop) -> Referent:
+    """An item as it is in some of its options: their price, and their stock."""
+    product = shop.product(item)
+    if not (picks and product.variants[1:] and product.fitting(picks)):
+        return item
+    varied = {name: value for name, value in picks.items() if product.options[name][1:]}
+    description = item.description + f" in {label(varied)}" * bool(varied)
+    shown = product.shown(shop.goods.now, picks)
+    return item.model_copy(update={"description": description, "attributes": shown.attributes})
+
+
+def _introduced(item: Referent, product: Product) -> str:
     """What a shop assistant would say first. The rest can be asked for."""
     asked: list[str] = [name for name in ("price", "material") if name in item.attributes]
-    asked += (
-        ["stock"] if in_stock(item) == 0 else ["sizes"] * bool(item.attributes.get("sizes", ())[1:])
-    )
+    options = ("sizes" if name == SIZE else name for name in product.options)
+    choices = [
+        name for name in options if isinstance(own := item.attributes[name], list) and own[1:]
+    ]
+    asked += ["stock"] if in_stock(item) == 0 else [e for e in choices if e not in asked]
     if not asked:
         return sentence(f"that is {the(item)}")
     prose = re.split(r"(?<=[.!?]) ", value_of(item, "description"))[0]
@@ -143,10 +209,9 @@ def _not_known(item: Referent, what: str, shop: Shop) -> str:
         return f"The catalogue gives no {what} for {the(item)}."
     if not shop.has_catalogue:
         return f"I can see {the(item)}, but without a catalogue I have no {what} to give."
-    alike = [
-        each for each in shop.items() if each.attributes.get("kind") == item.attributes.get("kind")
-    ]
-    offer = f" The catalogue has {named(alike)}." if alike else ""
+    goods = Selection.everything(shop)
+    alike = goods.where(goods.index.having("=kind", value_of(item, "kind")))
+    offer = f" The catalogue has {named(shop.referents(alike.ids), len(alike))}." if alike else ""
     return f"I can see {the(item)}, but can't find that one in the catalogue.{offer}"
 
 
@@ -235,7 +300,7 @@ class Locate(Tool):
 
 def where(item: Referent, shop: Shop, briefly: bool = False) -> str:
     """An item's place, after a space: " on the left, next to the blue jeans". Empty if unseen."""
-    others = [each for each in shop.scene.objects if each.box and each.id != item.id]
+    others = [each for each in shop.view.scene.objects if each.box and each.id != item.id]
     if not item.box:
         return ""
     if briefly:
@@ -246,7 +311,7 @@ def where(item: Referent, shop: Shop, briefly: bool = False) -> str:
             return " on the left" if item.box[0] <= min(rivals) else " on the right"
         return ""
     boxes = np.array([item.box, *(each.box for each in others)], float)
-    size = shop.scene.size or boxes[:, 2:].max(0)
+    size = shop.view.scene.size or boxes[:, 2:].max(0)
     column, row = (3 * geometry.centres(boxes)[0] / size).clip(0, 2).astype(int)
     place = (
         ("at the top left", "at the top", "at the top right"),

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from deixis.agents.shopping.replies import sentence, the
+from deixis.agents.shopping.replies import sentence, the, value_of
 from deixis.agents.shopping.shop import Shop
 from deixis.agents.shopping.tools.facts import facts
 from deixis.core.errors import NoAnswer
@@ -13,14 +13,12 @@ from deixis.core.picture import Picture
 from deixis.core.plugin import part
 from deixis.core.reference import Referent
 from deixis.language import lexicon
+from deixis.language.object_words import UNSPOKEN, terms
 from deixis.language.tokens import plain_words
-from deixis.language.vocabulary import UNSPOKEN, terms
 from deixis.models.base import Model, Prompt
 from deixis.tools.tool import Call, Tool
 
 MAX_LOOKED_AT = 4
-MARGIN = 0.12
-"""How much of its surroundings an object is shown with, as a share of its size."""
 
 
 class PictureQuestion(Tool):
@@ -69,7 +67,7 @@ class LookAt(PictureQuestion):
             for item in items
             if (text := _from_catalogue(shop, item, question, call.arguments))
         }
-        views = {item.id: _view(shop, item) for item in items if item.id not in said}
+        views = {item.id: shop.picture_of(item) for item in items if item.id not in said}
         seen = {id_: view for id_, view in views.items() if view}
         answers = dict(
             zip(seen, self.answers(question, [*seen.values()]) if seen else [], strict=True)
@@ -91,22 +89,20 @@ def _from_catalogue(shop: Shop, item: Referent, question: str, asked: Any) -> st
     own = terms(f"{item.description} {item.attributes.get('kind')}")
     words = terms(f"{question} {shop.phrase(asked.aspect).text if asked.aspect else ''}") - own
     words -= lexicon.ONES | lexicon.PRONOUNS
-    columns = {shop.view.vocabulary.facets.get(word) for word in plain_words(question)}
+    columns = {shop.vocabulary.facets.get(word) for word in plain_words(question)}
     if bearing := [
         name
         for name, value in item.attributes.items()
         if name not in UNSPOKEN and (name in columns or words & terms(f"{name} {value}"))
     ]:
-        return facts(item, bearing)
+        # Of a description, only the sentences that bear on the question.
+        lines = re.split(r"(?<=[.!?]) ", value_of(item, "description"))
+        quoted = " ".join([each for each in lines if words & terms(each)][:3] or lines[:3])
+        return facts(
+            item.model_copy(update={"attributes": item.attributes | {"description": quoted}}),
+            bearing,
+        )
     return "" if asked.visible else f"The catalogue doesn't say that of {the(item)}."
-
-
-def _view(shop: Shop, item: Referent) -> Picture | None:
-    if item.box and shop.picture:
-        x0, y0, x1, y1 = item.box
-        across, down = MARGIN * (x1 - x0), MARGIN * (y1 - y0)
-        return shop.picture.crop((x0 - across, y0 - down, x1 + across, y1 + down))
-    return Picture.open(item.attributes["image"]) if "image" in item.attributes else None
 
 
 class LookAround(PictureQuestion):
