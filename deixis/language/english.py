@@ -44,6 +44,7 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", singular(word.removesuffix("'s")))
 
 
+@lru_cache(maxsize=1 << 16)
 def plural(noun: str) -> str:
     *front, word = noun.split() or [""]
     if word in ENTRIES["plurals"]:

@@ -96,8 +96,13 @@ def term(word: str) -> str:
 
 
 def colour_words(text: str) -> list[str]:
+    return [*_colours_in(text)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _colours_in(text: str) -> dict[str, None]:
     found = (token.word for token in lexemes(text) if token.word in lexicon.COLOURS)
-    return list(dict.fromkeys("grey" if word == "gray" else word for word in found))
+    return dict.fromkeys("grey" if word == "gray" else word for word in found)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -18,6 +18,7 @@ PINNED = {
     "google/siglip2-base-patch16-224": "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     "intfloat/e5-base-v2": "f52bf8ec8c7124536f0efb74aca902b2995e5bcd",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),

@@ -92,12 +92,19 @@ class ShopPage(AssistantPage):
         elif photo := visit.picture("photo"):
             _leave_the_demo(conversation)
             conversation.open(image=photo)
+        else:  # The config may name another catalogue than when the conversation began.
+            conversation.open(catalogue=self.agent.catalogue)
 
     def state(self, conversation: Conversation) -> Data:
         shop: Shop = conversation.context
         last = conversation.last or ChatReply(reply="")
         meant = shop.referents([each.id for each in (last.candidates or last.referents)[:PAGE]])
-        return super().state(conversation) | {
+        state = super().state(conversation)
+        # A shopper's photo makes way for the products once the talk has moved on.
+        since = len(state["chat"]["turns"]) - conversation.memory.get("photo_at", 0)
+        if shop.has_shoppers_photo and since > 1 and not any(each.box for each in meant):
+            state["picture"] = None
+        return state | {
             "demo": shop.is_demo,
             "own": bool(self.agent.catalogue),
             "edition": shop.has_catalogue and shop.goods.edition,

@@ -1,5 +1,7 @@
 """The pages in a real Chromium. Every test also fails on a script error or an outside request."""
 
+import re
+from dataclasses import replace
 from threading import Event
 from urllib.parse import urlsplit
 
@@ -27,6 +29,49 @@ def test_a_click_in_the_picture_answers_the_question(visit, url):
     expect(page.locator("#total")).to_have_text("$119.00")
     expect(page.locator(".box")).to_have_count(1)
     expect(page.locator(".box.meant")).to_contain_text("Summit jacket")
+
+
+SHOP = """Handle,Title,Published,Option1 Name,Option1 Value,Variant Price,Image Src,Cost per item
+mug,Tall mug,true,Color,Red,4.00,mug.png,1
+mug,,,,Blue,6.00,,1
+cup,Tin cup,true,Title,Default Title,3.00,cup.png,1
+jug,Secret jug,false,Title,Default Title,9.00,,1
+"""
+
+
+def test_a_catalogue_is_a_grid_of_cards_that_fill_a_cart(visit):
+    parts = light_parts()
+    link = {"checkout_link": "https://shop.example/c/{lines}", "checkout_line": "{id}:{quantity}"}
+    with serving(replace(parts, shopping=parts.shopping.replaced(**link))) as url:
+        page = visit(url, **PHONE)
+        choose(page, "Add a catalogue", file("shop.csv", SHOP), file("mug.png", mugs("red")))
+        expect(page.locator(".product")).to_contain_text(["Colour: Red, BlueFrom 4.00", "Tin cup"])
+        expect(page.locator(".product img")).to_have_js_property("naturalWidth", 400)
+        expect(page.locator("#report")).to_contain_text(re.compile("Cost per item.*jug.*cup.png"))
+        page.get_by_role("button", name="Add: Tall mug").click()
+        page.get_by_role("button", name="Blue", exact=True).click()
+        for step, total in (("One more", "12.00"), ("One more", "18.00"), ("One fewer", "12.00")):
+            page.get_by_role("button", name=f"{step}: Tall mug, Blue").click()
+            expect(page.locator("#total")).to_have_text(total)
+        page.evaluate("addEventListener('deixis:checkout', (event) => (self.order = event.detail))")
+        page.get_by_role("button", name="Check out").click()
+        pay = page.get_by_role("link", name="Pay at the shop")
+        expect(pay).to_have_attribute("href", "https://shop.example/c/mug:2")
+        assert page.evaluate("self.order.lines[0].options") == {"colour": "Blue"}
+        expect(page.get_by_label("Message", exact=True)).to_be_in_viewport(ratio=1)
+        page.get_by_role("button", name="Remove: Tall mug").click()
+        expect(page.locator("#total")).to_have_text("")
+
+
+def test_a_question_that_another_tab_has_answered_clears_itself(visit, url):
+    page = visit(url)
+    send(page, "Add the jacket")
+    expect(page.locator(".option")).to_have_count(2)
+    other = page.context.new_page()
+    other.goto(url)
+    expect(other.locator(".option")).to_have_count(2)
+    send(other, "never mind")
+    expect(page.locator(".option")).to_have_count(0)
 
 
 def test_an_uploaded_photo_is_outlined_where_the_object_is(visit, url):
@@ -60,7 +105,7 @@ def test_a_reply_streams_and_a_reload_in_the_middle_loses_nothing(visit):
         page.reload()
         finish.set()
         expect(reply(page)).to_contain_text("It has a zip.")
-        expect(page.locator("#cart .quantity")).to_have_text(["1 \N{MULTIPLICATION SIGN}"])
+        expect(page.locator("#cart .quantity")).to_have_text(["1"])
 
 
 def test_an_open_question_survives_a_restart(visit):
@@ -136,7 +181,7 @@ def test_users_text_stays_text_and_fits_a_phone(visit, url):
 
     cell = '"' + text.replace('"', '""') + '"'
     choose(page, "Add a catalogue", file("items.csv", f'name,type,price\n{cell[:-1]} mug",mug,1\n'))
-    expect(page.locator("#no-picture")).to_be_visible()
+    check(".product h3")
     send(page, text)
     check(".bubble.user")
     send(page, "Add the mug")

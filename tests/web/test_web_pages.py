@@ -3,6 +3,7 @@
 import io
 import mimetypes
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -63,9 +64,23 @@ def test_a_catalogues_pictures_stay_until_the_visitor_starts_again(visitor, home
 
 
 def test_a_photo_dropped_with_its_catalogue_is_opened_too(visitor):
-    files = {"items.csv": "name,price,box\nMug,4,20 50 100 150\n", "shelf.png": mugs("red")}
+    table = "name,price,box,image\nMug,4,20 50 100 150,mug.png\nJug,5,,jug.png\n"
+    files = {"items.csv": table, "shelf.png": mugs("red"), "mug.png": mugs("blue")}
     state = visitor.act("shop/open", [("catalogue", each) for each in files.items()])
     assert state["picture"]["size"] == [400, 200]
+    assert state["report"]["sections"]["Missing pictures"] == ["jug.png"]
+
+
+def test_a_shops_own_catalogue_has_no_report_and_cannot_be_replaced(tmp_path):
+    (path := tmp_path / "own.csv").write_text("name,price,status\nMug,4,active\nJug,5,draft\n")
+    parts = light_parts()
+    own = replace(parts, shopping=parts.shopping.replaced(catalogue=path))
+    with serving(own) as url, closing(Visitor(url)) as visitor:
+        assert "Jug" not in str(
+            [visitor.act("shop/open"), visitor.get("/api/shop/products").json()]
+        )
+        assert visitor.act("shop/add", id="1")["cart"]["total"] == "4.00"
+        assert "its own" in visitor.error("shop/open", {"catalogue": ("a.csv", "name\nHat")})
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,13 @@ def instead(shop: Shop, words: str, request: Request, in_focus: Sequence[Referen
         return _to_confirm(request, alike[0])
     if not alike and may_be_undetected(said, request.tool, request.arguments, shop):
         return call("look_around", question=request.message, about_unseen=thing(said))
+    unknown = said.noun and not shop.vocabulary.knows(said.noun)
+    if unknown and request.tool in LISTINGS and "description" in shop.vocabulary.attributes:
+        need = re.sub(rf"(?i)^(({_DETERMINERS}|anything) )+", "", said.text)
+        qualities = [" ".join([need, *request.arguments.get("qualities", ())])]
+        return request.but(
+            phrases=["anything"], arguments=request.arguments | {"qualities": qualities}
+        )
     if not alike and shop.has_catalogue and (near := _by_meaning(shop, said)):
         if request.tool in (ADD, SWAP) and not near[1:]:
             return _to_confirm(request, near[0])

@@ -36,6 +36,7 @@ from deixis.agents.shopping.tools import (
 from deixis.agents.shopping.tools.sifting import Sifting
 from deixis.agents.shopping.updates import bring_up_to_date
 from deixis.core.errors import SetupError, UserError
+from deixis.core.plugin import part
 from deixis.core.reference import Exchange, Id, Reference, Referent
 from deixis.graphs.dialogue import MAX_HISTORY
 from deixis.graphs.turn import Done, Request, Turn
@@ -46,7 +47,11 @@ from deixis.language.phrases.phrase import Phrase, total_wanted
 from deixis.language.readings import Reading
 from deixis.language.tokens import plain_words
 from deixis.language.vocabulary import Vocabulary
+from deixis.models.embedders import Embedder
+from deixis.tools.meaning import Meanings
 from deixis.tools.tool import Tool
+
+PASSAGES = "sentence-transformers/all-mpnet-base-v2"
 
 
 class ShoppingAgent(SceneAgent):
@@ -59,6 +64,9 @@ class ShoppingAgent(SceneAgent):
         "catalogue": Source("file", "A shop's export, or a table of items"),
     }
 
+    text_embedder: Embedder | None = part(Embedder, "sentence", name=PASSAGES)
+    """Matches English needs and questions with descriptions and terms. With null, the reader's
+    multilingual encoder does that too."""
     catalogue: Path | None = None
     """The shop's own, which every conversation opens with. By default they open the demo."""
     shows: list[str] = []
@@ -105,9 +113,13 @@ class ShoppingAgent(SceneAgent):
             photo_matching.MatchPhoto(),
         ]
 
+    @property
+    def meanings(self) -> Meanings:
+        return replace(super().meanings, english=self.text_embedder)
+
     @cached_property
     def catalogues(self) -> Catalogues:
-        return Catalogues(self.checkpoints, self.shows, self.currency)
+        return Catalogues(self.checkpoints, self.shows, self.currency, self.catalogue)
 
     def open(self, turn: Turn, **sources: Any) -> None:
         known, memory = {name: sources.pop(name, None) for name in self.sources}, turn.memory

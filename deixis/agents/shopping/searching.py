@@ -1,6 +1,5 @@
 """Ranking products by what some words mean, and by how a photo looks."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,11 +20,12 @@ from deixis.models.kept_vectors import text_vectors
 from deixis.tools.describers.colours import main_colours
 from deixis.tools.meaning import Meanings
 
-READ_CLOSELY, MAX_SENTENCES, MAX_OFFERED = 16, 12, 4
-WORDS, SORTS = 0.2, 0.3
+READ_CLOSELY, MAX_OFFERED = 32, 4
+WORDS, SORTS = 0.15, 1.0
 """The weights, beside the cosines of the text encoder, of shared words and of SigLIP on kinds."""
-SUITS, BEHIND_THE_BEST = 0.25, 0.04
-"""The least fit of a product that suits a need, and the most by which it trails the best."""
+SUITS, SUITS_A_NAME, BEHIND_THE_BEST = 0.32, 0.15, 0.04
+"""The least fit of a product that suits a need, with and without descriptions to go by, and the
+most by which it trails the best."""
 
 MAX_UNINDEXED = 3000
 """The most pictures that a process embeds unasked."""
@@ -43,28 +43,21 @@ def suiting(shop: Shop, items: Selection, need: str, message: str) -> Selection:
     """Those that best suit a need, such as "warm for skiing", that a message speaks of."""
     if not items:
         return items
-    encoder, index = shop.meanings.text, items.index
-    wanted, whole = encoder.embed_texts([need, message if need in message else need])
-    overall = items.catalogue.text_vectors(encoder) @ whole
+    meanings, index, question = shop.meanings, items.index, message if need in message else need
     shared = WORDS * _words_shared(index, need)
-    rows = items.ordered(-overall - shared).rows[:READ_CLOSELY].tolist()
-    # A need is mostly met by one sentence of a description, which the rest of it drowns.
-    parts = [
-        [
-            _sort(index, row),
-            *re.split(r"(?<=[.!?]) ", items.catalogue.portraits[row])[:MAX_SENTENCES],
-        ]
-        for row in rows
-    ]
-    near = text_vectors(encoder, [text for each in parts for text in each]) @ wanted
-    starts = np.cumsum([0, *map(len, parts[:-1])])
-    fit = (np.maximum.reduceat(near, starts) + overall[rows]) / 2 + shared[rows]
-    if fit.max() < SUITS:
+    if len(items) > READ_CLOSELY:
+        asked = meanings.text.embed_texts([question])[0]
+        items = items.ordered(-(items.catalogue.text_vectors(meanings.text) @ asked) - shared)
+    rows = items.rows[:READ_CLOSELY].tolist()
+    portraits = [items.catalogue.portraits[row] for row in rows]
+    fit = meanings.answering(question, portraits) + shared[rows]
+    described = index.having("has", "description")[rows].any()
+    if fit.max() < (SUITS if described else SUITS_A_NAME):
         return items.first(0)
-    if (siglip := shop.meanings.siglip) and not index.having("has", "description")[rows].all():
+    if meanings.siglip and not described:
         # It learned from captions, and so knows what goods are for where only names are listed.
-        by_sort = text_vectors(siglip, [each[0] for each in parts]) @ siglip.embed_texts([need])[0]
-        fit = fit + SORTS * by_sort
+        sorts = text_vectors(meanings.siglip, [_sort(index, row) for row in rows])
+        fit = fit + SORTS * sorts @ meanings.siglip.embed_texts([need])[0]
     order = np.argsort(-fit, stable=True)[:MAX_OFFERED]
     best = order[fit[order] >= fit.max() - BEHIND_THE_BEST]
     return replace(items, rows=np.array(rows)[best], ranked=True)

@@ -8,10 +8,12 @@ from itertools import takewhile
 from deixis.agents.shopping.shop import Shop
 from deixis.language.closed_forms import is_number, whole_number
 from deixis.language.lexicon import word_set
+from deixis.language.phrases.lexemes import Lexeme, lexemes
 from deixis.language.readings import Reading, Span
 from deixis.language.tokens import plain_words
 
 ABOUT_AN_ITEM = word_set("add remove change ask similar match locate") | {"look_up"}
+_NAMING = ABOUT_AN_ITEM | {"point", "compare"}
 _SEARCHES = ("find", "recommend")
 _AND = word_set("and n plus also y et und e")
 
@@ -20,7 +22,7 @@ def mended(readings: list[Reading], shop: Shop) -> list[Reading]:
     found: list[Reading] = []
     for reading in (
         part
-        for each in readings
+        for each in _with_whole_names(readings, shop)
         for part in _listed(_with_item(_with_figures(each, shop), shop), shop)
     ):
         before = found[-1] if found else Reading("", "")
@@ -95,6 +97,41 @@ def _without_totals(readings: list[Reading]) -> list[Reading]:
 def _joined(first: Reading, second: Reading, spans: Sequence[Span]) -> Reading:
     shifted = (span._replace(start=span.start + len(first.text) + 1) for span in spans)
     return replace(first, text=f"{first.text} {second.text}", spans=(*first.spans, *shifted))
+
+
+def _with_whole_names(readings: list[Reading], shop: Shop) -> list[Reading]:
+    """The reader has never seen "Salt and Pepper Mill" or "MH01-XS", and may cut either up."""
+    found: list[Reading] = []
+    for reading in readings:
+        if found:
+            both, cut = _joined(found[-1], reading, reading.spans), len(found[-1].text)
+            if any(each.start < cut < each.end for each in _names_in(both.text, shop)):
+                reading = replace(both, flags=found.pop().flags | reading.flags)
+        found.append(reading)
+    return [_with_names_marked(each, shop) for each in found]
+
+
+def _names_in(text: str, shop: Shop) -> list[Lexeme]:
+    names = shop.vocabulary.names
+    return [
+        each
+        for each in lexemes(text, names)
+        if each.word in names
+        and each.word not in shop.vocabulary.brands
+        and (each.is_name or not (each.word.isalpha() or each.word.isdigit() or " " in each.word))
+    ]
+
+
+def _with_names_marked(reading: Reading, shop: Shop) -> Reading:
+    spans = [*reading.spans]
+    for name in _names_in(reading.text, shop) if reading.act in _NAMING else ():
+        over = [e for e in spans if e.start < name.end and name.start < e.start + len(e.text)]
+        role = next((e.role for e in over if e.role in ("old", "not", "want")), "item")
+        own = [each for each in over if each.role == role]
+        start = min([name.start, *(each.start for each in own)])
+        end = max([name.end, *(each.start + len(each.text) for each in own)])
+        spans = [e for e in spans if e not in over] + [Span(role, reading.text[start:end], start)]
+    return replace(reading, spans=tuple(sorted(spans, key=lambda span: span.start)))
 
 
 def _with_figures(reading: Reading, shop: Shop) -> Reading:

@@ -135,11 +135,12 @@ class ObjectSearch:
         for narrow in (self.by_shade, self.by_place, self.by_ranking, self.by_ordinal):
             kept = narrow(kept, phrase) if kept.any() else kept
         if phrase.wanted and not phrase.indefinite and kept.sum() > phrase.wanted:
+            # A shop may have a "Beanie", and a "Beanie with Logo". A capital says which is meant.
+            bare = phrase.wanted == 1 and not (unexplained or phrase.relations)
+            named = self.index.having("name", phrase.noun, plural(phrase.noun)) & bare
+            kept = _prefer(kept, named) if phrase.noun.title() in phrase.text else kept
             kept = self.whole(self.recent(kept, phrase.wanted), phrase.wanted)
-            kept = self.prominent(kept, PROMINENT, phrase.wanted)
-            # A shop may have a "Beanie", and a "Beanie with Logo".
-            if phrase.wanted == 1 and phrase.noun and not (unexplained or phrase.relations):
-                kept = _prefer(kept, self.index.having("name", phrase.noun, plural(phrase.noun)))
+            kept = _prefer(self.prominent(kept, PROMINENT, phrase.wanted), named)
         return kept, rank
 
     def only(self, places: Sequence[int]) -> Mask:

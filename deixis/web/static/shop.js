@@ -61,12 +61,12 @@ function showCart({ lines, total }) {
 function showReport(report) {
   $("report").hidden = !report;
   if (!report) return;
-  const warnings = report.warnings.map((text) => h("strong", {}, ` ${text}`));
+  const warnings = report.warnings.map((text) => h("strong", {}, `${text} `));
   const sections = Object.entries(report.sections).flatMap(([title, lines]) => [
     h("dt", {}, title),
     ...lines.map((line) => h("dd", { dir: "auto" }, line)),
   ]);
-  fill($("report"), h("summary", {}, report.summary, warnings), h("dl", {}, sections));
+  fill($("report"), h("summary", {}, warnings, report.summary), h("dl", {}, sections));
 }
 
 const open = opener(chat, show);

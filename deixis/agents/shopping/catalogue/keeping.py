@@ -51,11 +51,13 @@ class Catalogues:
     checkpoints: Checkpoints
     shows: Sequence[str] = ()
     currency: str = ""
+    own: Path | None = None
+    """The shop's own file. While that can't be read, new conversations get it as it last was."""
 
     def keep(self, thread: str, given: Given) -> Kept:
         if isinstance(given, Path | str):
             path = Path(given).expanduser().absolute()
-            catalogue, key = self.indexed(path), self._key(path)
+            catalogue, key = self.indexed(path, given == self.own), self._key(path)
         else:
             path, catalogue = (
                 None,

@@ -123,11 +123,12 @@ class Record:
             listing.append(text[0].upper() + text[1:])
 
     def cell(self, names: str, use: Use = "shown") -> Any:
-        keys = _keys(names)
-        for key in keys:
+        found = None
+        for key in _keys(names):
             if self.export.uses.get(key) != "shown":
                 self.export.uses[key] = use
-        return next((self.cells[key] for key in keys if key in self.cells), None)
+            found = self.cells.get(key) if found is None else found
+        return found
 
     def text(self, names: str, use: Use = "shown") -> str:
         cell = self.cell(names, use)
@@ -139,7 +140,8 @@ class Record:
 
     def code(self, names: str, use: Use = "shown") -> str:
         """An id or a SKU, without the apostrophe that keeps a spreadsheet from rounding it."""
-        return as_id(self.text(names, use), names.split("|")[0]).removeprefix("'")
+        text = self.text(names, use)
+        return text and as_id(text, names.split("|")[0]).removeprefix("'")
 
     def count(self, names: str, use: Use = "shown") -> int | None:
         """Less than none is none."""

@@ -12,11 +12,10 @@ from deixis.agents.shopping.shop import Shop
 from deixis.core import cells
 from deixis.core.errors import SetupError
 from deixis.language.object_words import terms
-from deixis.models.kept_vectors import text_vectors
 from deixis.tools.tool import Call, Tool
 
 MAX_POLICY, MAX_QUOTED = 300_000, 700
-ANSWERS, WORDS = 0.45, 0.2
+ANSWERS, WORDS = 0.38, 0.1
 """The least fit of a passage that is quoted, and the weight in it of the words that it shares."""
 _HEADING = re.compile(r"#+ .*|[^\n|]{0,60}[^\n.!?:|)]")
 
@@ -94,11 +93,7 @@ def _pieces(block: str) -> list[str]:
 def _answering(question: str, found: list[str], shop: Shop) -> str:
     if not found:
         return ""
-    encoder, said = shop.meanings.text, terms(question)
-    asked = encoder.embed_texts([question])[0]
-    parts = [re.split(r"(?<=[.!?]) |\n", each) for each in found]
-    near = text_vectors(encoder, [text for each in parts for text in each]) @ asked
-    best = np.maximum.reduceat(near, np.cumsum([0, *map(len, parts[:-1])]))
+    said = terms(question)
     shared = np.array([len(said & terms(each)) / (len(said) or 1) for each in found])
-    fit = (best + text_vectors(encoder, found) @ asked) / 2 + WORDS * shared
+    fit = shop.meanings.answering(question, found, closely=True) + WORDS * shared
     return found[fit.argmax()] if fit.max() >= ANSWERS else ""

@@ -114,6 +114,8 @@ def as_fact(name: str, cell: Any) -> Any:
     """A cell as an attribute: a number for a rating, a list for a list, and otherwise text."""
     if isinstance(cell, bool):
         return "yes" if cell else "no"
+    if not cell and cell != 0:
+        return ""
     lines = [*map(as_text, cell)] if isinstance(cell, list) else as_text(cell).split("\n")
     if (lines[1:] or isinstance(cell, list)) and not re.search("[<.!?]", "".join(lines)):
         values = [*dict.fromkeys(filter(None, map(str.strip, lines)))]
