@@ -21,8 +21,8 @@ from deixis.tools.describers.colours import main_colours
 from deixis.tools.meaning import Meanings
 
 READ_CLOSELY, MAX_OFFERED = 32, 4
-WORDS, SORTS = 0.15, 1.0
-"""The weights, beside the cosines of the text encoder, of shared words and of SigLIP on kinds."""
+WORDS = 0.15
+"""The weight of shared words, beside the text encoder's cosine."""
 SUITS, SUITS_A_NAME, BEHIND_THE_BEST = 0.32, 0.15, 0.04
 """The least fit of a product that suits a need, with and without descriptions to go by, and the
 most by which it trails the best."""
@@ -54,10 +54,10 @@ def suiting(shop: Shop, items: Selection, need: str, message: str) -> Selection:
     described = index.having("has", "description")[rows].any()
     if fit.max() < (SUITS if described else SUITS_A_NAME):
         return items.first(0)
-    if meanings.siglip and not described:
-        # It learned from captions, and so knows what goods are for where only names are listed.
-        sorts = text_vectors(meanings.siglip, [_sort(index, row) for row in rows])
-        fit = fit + SORTS * sorts @ meanings.siglip.embed_texts([need])[0]
+    # Where only names are listed, other encoders may know what such goods are for.
+    for encoder in () if described else filter(None, (meanings.siglip, meanings.text)):
+        sorts = text_vectors(encoder, [_sort(index, row) for row in rows])
+        fit = fit + sorts @ encoder.embed_texts([need])[0]
     order = np.argsort(-fit, stable=True)[:MAX_OFFERED]
     best = order[fit[order] >= fit.max() - BEHIND_THE_BEST]
     return replace(items, rows=np.array(rows)[best], ranked=True)

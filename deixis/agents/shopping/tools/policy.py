@@ -15,8 +15,9 @@ from deixis.language.object_words import terms
 from deixis.tools.tool import Call, Tool
 
 MAX_POLICY, MAX_QUOTED = 300_000, 700
-ANSWERS, WORDS = 0.38, 0.1
-"""The least fit of a passage that is quoted, and the weight in it of the words that it shares."""
+ANSWERS, SURELY, WORDS = 0.38, 0.6, 0.1
+"""The least fit of a passage that is quoted, the fit from which the shop's contact is left out,
+and the weight in it of the words that the passage shares."""
 _HEADING = re.compile(r"#+ .*|[^\n|]{0,60}[^\n.!?:|)]")
 
 
@@ -37,9 +38,10 @@ class Policy(Tool):
 
     def run(self, call: Call) -> str:
         question = call.arguments.question or call.message
-        found = self.file and _answering(question, passages(self.file), call.context)
-        if found:
-            return f"The shop's terms say:\n{found}"
+        found, fit = _answering(question, passages(self.file) if self.file else [], call.context)
+        if fit >= ANSWERS:
+            doubt = f"\nIf that doesn't answer it, please ask the shop. {self.contact}".rstrip()
+            return f"The shop's terms say:\n{found}{doubt * (fit < SURELY)}"
         known = "The shop's terms don't seem to say" if self.file else "I only know about the items"
         return f"{known}, so please ask the shop about that. {self.contact}".strip()
 
@@ -90,10 +92,10 @@ def _pieces(block: str) -> list[str]:
     return [each.strip() for each in found]
 
 
-def _answering(question: str, found: list[str], shop: Shop) -> str:
+def _answering(question: str, found: list[str], shop: Shop) -> tuple[str, float]:
     if not found:
-        return ""
+        return "", 0
     said = terms(question)
     shared = np.array([len(said & terms(each)) / (len(said) or 1) for each in found])
     fit = shop.meanings.answering(question, found, closely=True) + WORDS * shared
-    return found[fit.argmax()] if fit.max() >= ANSWERS else ""
+    return found[fit.argmax()], fit.max()
