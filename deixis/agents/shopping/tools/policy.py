@@ -98,4 +98,4 @@ def _answering(question: str, found: list[str], shop: Shop) -> tuple[str, float]
     said = terms(question)
     shared = np.array([len(said & terms(each)) / (len(said) or 1) for each in found])
     fit = shop.meanings.answering(question, found, closely=True) + WORDS * shared
-    return found[fit.argmax()], fit.max()
+    return found[fit.argmax()], float(fit.max())
