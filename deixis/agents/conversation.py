@@ -1,7 +1,7 @@
 """One person's conversation with an assistant."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from functools import partial
@@ -17,7 +17,7 @@ from deixis.configs.schema import SLOTS
 from deixis.core import registry
 from deixis.core.errors import SetupError, UserError, suggest
 from deixis.core.picture import Picture
-from deixis.core.reference import Exchange, checked_utterance
+from deixis.core.reference import Exchange, checked_place, checked_utterance
 from deixis.graphs.dialogue import RECENT
 from deixis.graphs.turn import ChatReply, Request, Turn
 from deixis.memory.checkpoints import State, thread_config
@@ -67,14 +67,19 @@ class Conversation:
             raise UserError(f"A thread's name is 1 to {MAX_THREAD} printable characters.")
         self.open(**sources)
 
-    def send(self, message: str, **sources: Any) -> ChatReply:
-        """Say something, or answer the assistant's question. `sources` are as for `open`."""
-        return self._run(checked_utterance(message), sources)
+    def send(self, message: str, at: Sequence[float] | None = None, **sources: Any) -> ChatReply:
+        """Say something, or answer the assistant's question. `sources` are as for `open`.
+
+        `at` points into the picture, by a click (x, y) or a box (x0, y0, x1, y1) in pixels.
+        """
+        return self._run(checked_utterance(message), sources, at=at)
 
     async def asend(self, message: str, **sources: Any) -> ChatReply:
         return await asyncio.to_thread(self.send, message, **sources)
 
-    def stream(self, message: str, **sources: Any) -> Iterator[ChatReply]:
+    def stream(
+        self, message: str, at: Sequence[float] | None = None, **sources: Any
+    ) -> Iterator[ChatReply]:
         """Yield the reply as it grows, a tool's answer at a time. The last one is complete.
 
         The turn finishes and is saved even if the caller stops reading.
@@ -82,7 +87,7 @@ class Conversation:
         message = checked_utterance(message)
         pieces: SimpleQueue[str | None] = SimpleQueue()
         with ThreadPoolExecutor(1) as pool:
-            turn = pool.submit(self._run, message, sources, write=pieces.put)
+            turn = pool.submit(self._run, message, sources, write=pieces.put, at=at)
             turn.add_done_callback(lambda _: pieces.put(None))
             said = []
             for piece in iter(pieces.get, None):
@@ -195,10 +200,14 @@ class Conversation:
         sources: dict[str, Any],
         planned: Request | None = None,
         write: Callable[[str], object] = len,
+        at: Sequence[float] | None = None,
     ) -> ChatReply:
         with self.agent.checkpoints.locked(self.thread):
             state = self._opened(self._saved(), sources)
             state |= {"message": message, "planned": [planned.model_dump()] if planned else []}
+            if at is not None:
+                picture = self.agent.picture(Turn.of(state, self.thread))
+                state["at"] = [*checked_place(at, picture.size if picture else None)]
             events: Any = self.agent.unsaved_dialogue.stream(
                 state, thread_config(self.thread), stream_mode=["custom", "values"]
             )

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from deixis.agents.reading_agent import ReadingAgent
 from deixis.agents.scene_files import SceneFiles, SceneView
+from deixis.core.decision import Box
 from deixis.core.errors import UserError
 from deixis.core.picture import Picture
 from deixis.core.plugin import part
@@ -20,6 +22,7 @@ from deixis.language.english import listed
 from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import Phrase, total_wanted
 from deixis.language.readings import Reading
+from deixis.language.tokens import plain_words
 from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
 from deixis.tools import clarifying
@@ -117,12 +120,23 @@ class SceneAgent(ReadingAgent):
         return [each.text for each in found if not each.noun or vocabulary.knows(each.noun)]
 
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
+        phrase = self.meanings.reworded(phrase, self.vocabulary(turn))
+        self.look_again(phrase, turn)
         view = self.view(turn)
-        phrase = self.meanings.reworded(phrase, view.vocabulary)
         wanted = self.wanted(parse(phrase, view.vocabulary).phrases, request, turn)
-        return SceneReference.of(
+        made = SceneReference.of(
             phrase, view.scene, turn.history, view.earlier, view.picture, wanted
         )
+        return replace(made, at=pointing(phrase, turn))
+
+    def look_again(self, phrase: str, turn: Turn, named: bool = True) -> None:
+        """Add to the conversation's scene what the person points at or, if `named`, names."""
+        view = self.view(turn)
+        words = phrase * (named and not turn.options)
+        if (words or turn.at) and view.picture:
+            scene = self.resolve.looked_at_again(view.scene, view.picture, words, turn.at)
+            if scene is not view.scene:
+                turn.memory["scenes"][-1] = self.files.keep_scene(turn.thread, scene)
 
     def wanted(self, phrases: list[Phrase], request: Request, turn: Turn) -> int | None:
         """How many objects some phrases call for. None is as many as fit."""
@@ -140,6 +154,8 @@ class SceneAgent(ReadingAgent):
         elif len(options) > clarifying.MAX_NAMED:  # So many names are better in a numbered list.
             tiers = [[name for name in tier if name != "name"] for tier in tiers]
         sorts = {each.attributes.get("kind") for each in options}
+        if "person" in sorts:  # Their colour is only that of some of their clothes.
+            tiers = [[name for name in tier if name != "colour"] for tier in tiers]
         return clarifying.ask(options, tiers, (len(sorts) == 1 and sorts.pop()) or "one")
 
     def _kept(
@@ -150,3 +166,16 @@ class SceneAgent(ReadingAgent):
         key = picture and self.files.keep_picture(turn.thread, picture)
         scene = Scene(objects=arranged(objects), size=picture and picture.size, picture=key)
         return {"scenes": [self.files.keep_scene(turn.thread, scene)], "picture": key}
+
+
+def pointing(phrase: str, turn: Turn) -> Box | None:
+    """The place that goes with a phrase. In "compare it with this", only "this" points."""
+    another = not {"this", "that"}.isdisjoint(plain_words(turn.message))
+    return (
+        None
+        if phrase.lower() == "it"
+        and "it" in plain_words(turn.message)
+        and another
+        and turn.in_focus
+        else turn.at
+    )

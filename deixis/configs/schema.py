@@ -24,6 +24,7 @@ SLOTS = {
     "embedder": Slot("embedder", "Embeds pictures, and text that is matched against them."),
     "text_embedder": Slot("embedder", "Embeds text that is matched against text."),
     "detector": Slot("detector", "Finds objects' boxes."),
+    "finder": Slot("finder", "Finds the boxes of things that are named in words."),
     "describer": Slot("describer", "Turns a picture into described objects."),
     "scorer": Slot("scorer", "Scores a question's options."),
     "coreference": Slot("scorer", "Scores what a phrase may refer to."),

@@ -13,12 +13,12 @@ def as_array(boxes: ArrayLike) -> Floats:
 def iou(a: ArrayLike, b: ArrayLike) -> Floats:
     """Intersection over union."""
     shared = _shared(a, b)
-    return shared / np.maximum(_area(a)[:, None] + _area(b) - shared, 1e-9)
+    return shared / np.maximum(area(a)[:, None] + area(b) - shared, 1e-9)
 
 
 def inside(a: ArrayLike, b: ArrayLike) -> Floats:
     """The share of each box of `a` that lies in each box of `b`."""
-    return _shared(a, b) / np.maximum(_area(a)[:, None], 1e-9)
+    return _shared(a, b) / np.maximum(area(a)[:, None], 1e-9)
 
 
 def suppress(scores: ArrayLike, duplicates: NDArray[np.bool_]) -> list[int]:
@@ -30,7 +30,7 @@ def suppress(scores: ArrayLike, duplicates: NDArray[np.bool_]) -> list[int]:
     return kept
 
 
-def _area(boxes: ArrayLike) -> Floats:
+def area(boxes: ArrayLike) -> Floats:
     corners = as_array(boxes)
     return (corners[:, 2:] - corners[:, :2]).prod(1)
 

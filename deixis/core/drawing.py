@@ -13,6 +13,7 @@ def outlined(
     boxes: Iterable[tuple[Box | None, str]],
     colour: str | tuple[int, int, int],
     width: int = 0,
+    font_size: int = 0,
 ) -> Picture:
     """A copy of the picture with each box outlined, and its caption in its corner."""
     image = picture.image.copy()
@@ -25,7 +26,7 @@ def outlined(
                 (box[0] + 2 * width, box[1] + width),
                 caption,
                 "white",
-                font_size=6 + 4 * max(1, max(picture.size) // 700),
+                font_size=font_size or 6 + 4 * max(1, max(picture.size) // 700),
                 stroke_width=1,
                 stroke_fill="black",
             )

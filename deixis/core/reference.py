@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from deixis.core.choice import Choice
@@ -58,6 +59,8 @@ class SceneReference(Reference):
     """Scenes that the dialogue has left, oldest first. Their objects can still be meant."""
     picture: Picture | None = None
     """The current scene's."""
+    at: Box | None = None
+    """Where the person points. A click is a box of no size."""
 
     @classmethod
     def of(
@@ -99,6 +102,21 @@ def checked_utterance(text: object) -> str:
             f"The message has {len(text):,} characters; the limit is {MAX_UTTERANCE:,}."
         )
     return " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
+
+
+def checked_place(at: object, size: tuple[int, int] | None) -> Box:
+    """A click (x, y) or a dragged box (x0, y0, x1, y1) in a picture of some size, as a box."""
+    if not size:
+        raise UserError("There is no picture to point at.")
+    try:
+        numbers = np.array(at, float)
+        corners = np.sort(np.tile(numbers, {(2,): 2, (4,): 1}[numbers.shape]).reshape(2, 2), axis=0)
+    except (TypeError, ValueError, KeyError):
+        raise UserError("Point with two numbers, x and y, or four: x0, y0, x1, y1.") from None
+    if not (np.isfinite(corners).all() and (corners[1] >= 0).all() and (corners[0] <= size).all()):
+        raise UserError(f"That place is outside the picture, which is {size[0]} by {size[1]}.")
+    x0, y0, x1, y1 = corners.clip(0, size).ravel().tolist()
+    return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else ((x0 + x1) / 2, (y0 + y1) / 2) * 2
 
 
 def _by_id(scene: Scene, earlier: Sequence[Scene]) -> dict[Id, SceneObject]:

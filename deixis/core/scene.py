@@ -18,6 +18,9 @@ class SceneObject(BaseModel):
     colours: list[str] = []
     box: Box | None = None
     confidence: float = 1.0
+    doubtful: bool = False
+    """Whether it may be a part, a group or nothing. Lists and counts leave it out, and only a
+    phrase for one thing can pick it."""
     counter: int = 1
     """Its place among the objects of its kind, from the left: 2 for "the second jacket"."""
     relations: dict[str, list[int | str]] = {}
@@ -35,10 +38,17 @@ class Scene(BaseModel):
     picture: str | None = None
     """The picture's digest."""
 
+    @property
+    def in_sight(self) -> list[SceneObject]:
+        """The objects that have a box, and are not `doubtful`."""
+        return [each for each in self.objects if each.box and not each.doubtful]
+
 
 def arranged(objects: Sequence[SceneObject]) -> list[SceneObject]:
     """The objects in the same order, with the counter and relations of each one that has a box."""
-    boxed = sorted((_centre(each.box), at, each.box) for at, each in enumerate(objects) if each.box)
+    boxed = sorted(
+        (_centre(e.box), at, e.box) for at, e in enumerate(objects) if e.box and not e.doubtful
+    )
     result = list(objects)
     seen: Counter[str] = Counter()
     for (x, y), at, box in boxed:

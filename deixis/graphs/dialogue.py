@@ -31,6 +31,8 @@ class DialogueState(TypedDict, total=False):
     """JSON values only. A picture or a catalogue is named in `memory` by its key."""
 
     message: str
+    at: list[float] | None
+    """Where in the picture the person points, with this message."""
     planned: list[dict[str, Any]]
     """Requests to carry out in place of reading the message."""
     reply: dict[str, Any]
@@ -126,11 +128,12 @@ def resolve(
             )
             if phrase and len(asked.options) == len(request.among):
                 asked.text = f"I can't tell which that is. {asked.text}"
-            return _waiting([request, *later], asked)
+            return _waiting([request, *later], asked) | {"memory": turn.memory}
         else:
             request = _stamped(assistant.missing(phrase, request, seen), request)
     request, *more = (_stamped(each, request) for each in assistant.completed(request, turn))
-    return _waiting([request, *more, *later], assistant.doubt(request, turn))
+    doubt = assistant.doubt(request, turn)
+    return _waiting([request, *more, *later], doubt) | {"memory": turn.memory}
 
 
 def act(assistant: Assistant, state: DialogueState, config: RunnableConfig) -> DialogueState:
@@ -172,6 +175,7 @@ def answer(assistant: Assistant, state: DialogueState, config: RunnableConfig) -
         "reply": reply.model_dump(mode="json"),
         "history": history[-MAX_HISTORY:],
         "requests": [_kept(each) for each in waiting],
+        "at": None,
         "done": [],
     }
 

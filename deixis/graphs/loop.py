@@ -29,10 +29,12 @@ def add_loop(
     eliminator: Eliminator | None,
     repredictor: Repredictor | None = None,
     rounds: int = 1,
+    settles: bool = False,
 ) -> None:
     """Add the nodes from `score`, which reads `choice`, to `decide`, which writes `decision`.
 
-    The graph's state extends `LoopState`.
+    The graph's state extends `LoopState`. If it `settles`, the cut-off applies to the new
+    prediction too, which can so spare a question.
     """
     rescorer = scorer.for_reprediction()
 
@@ -45,7 +47,10 @@ def add_loop(
 
     def repredict(state: LoopState) -> LoopState:
         assert repredictor
-        return {"shortlist": steps.repredict(repredictor, rescorer, state["shortlist"])}
+        shortlist = steps.repredict(repredictor, rescorer, state["shortlist"])
+        if settles and eliminator and shortlist.open:
+            shortlist = steps.eliminate(eliminator, shortlist)
+        return {"shortlist": shortlist}
 
     def decide(state: LoopState) -> LoopState:
         return {"decision": steps.decide(state["shortlist"])}
@@ -58,7 +63,8 @@ def add_loop(
         shortlist = state["shortlist"]
         # A different scorer is worth asking once, even if no candidate was eliminated.
         news = shortlist.narrowed or (rescorer is not scorer and shortlist.rounds == 1)
-        return "repredict" if shortlist.open and news else "decide"
+        worthwhile = repredictor and repredictor.is_worthwhile(shortlist.choice, shortlist.alive)
+        return "repredict" if shortlist.open and (news or settles) and worthwhile else "decide"
 
     graph.add_node(score)
     graph.add_node(decide)

@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 
 from pydantic import BaseModel
 
+from deixis.core.decision import Box
 from deixis.core.reference import Exchange, Id, Reference, Referent
 from deixis.tools.clarifying import Clarification
 from deixis.tools.tool import Answer
@@ -105,6 +106,8 @@ class Turn:
     thread: str = ""
     question: Clarification | None = None
     """The open question, which is about `previous`."""
+    at: Box | None = None
+    """Where in the picture the person points, with this message."""
 
     @property
     def in_focus(self) -> tuple[Id, ...]:
@@ -120,6 +123,7 @@ class Turn:
             memory=deepcopy(state.get("memory", {})),
             previous=Request.model_validate(previous) if previous else None,
             thread=thread,
+            at=(*at,) if (at := state.get("at")) else None,
         )
 
 

@@ -39,7 +39,6 @@ def entries_of(each: SceneObject) -> list[Entry]:
     | `name`, `brand` | What names it outright: its whole name, its id, its SKUs, its brand |
     | `colour`, `main colour`, `minor colour` | All of it is, or can be; most is; some is |
     | `has`, `several` | Its attributes' names; those of the ones that are lists |
-    | `seen` | Nothing, for an object that has features |
     | `=` and an attribute's name | That attribute's short values, as they are written |
     """
     facts, kind = each.attributes, head_noun(each.kind or each.description)
@@ -71,7 +70,6 @@ def entries_of(each: SceneObject) -> list[Entry]:
         ),
         *(("has", key) for key in facts),
         *(("several", key) for key, value in facts.items() if isinstance(value, list)),
-        *[("seen", "")] * (each.features is not None),
     ]
     return [*dict.fromkeys(found)]
 

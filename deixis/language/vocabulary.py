@@ -2,9 +2,11 @@
 
 from collections import ChainMap, defaultdict
 from collections.abc import Mapping
-from difflib import get_close_matches
 from functools import cached_property
+from itertools import chain
 from typing import Any
+
+from rapidfuzz import fuzz, process
 
 from deixis.language import kinds, lexicon
 from deixis.language.english import plural
@@ -73,11 +75,12 @@ class Vocabulary:
         """The word that a slip of the finger stands for, if the scene has one."""
         if len(word) < 5 or self.knows(word) or not word.isalpha():
             return word
-        # A word that only adds an ending is another word: "booth", "plaited".
         groups = (self._alike.get((word[0], len(word) + more), ()) for more in range(-2, 3))
-        alike = [each for group in groups for each in group if not word.startswith(each)]
-        swapped = [each for each in alike if sorted(each) == sorted(word)]
-        return (swapped or get_close_matches(word, alike, n=1, cutoff=0.88) or [word])[0]
+        near = process.extract(word, [*chain(*groups)], scorer=fuzz.ratio, limit=20)
+        # A word that only adds an ending is another word: "booth", "plaited".
+        alike = [(each, ratio) for each, ratio, _ in near if not word.startswith(each)]
+        swapped = [each for each, _ in alike if sorted(each) == sorted(word)]
+        return (swapped or [each for each, ratio in alike if ratio >= 88] or [word])[0]
 
     @cached_property
     def _alike(self) -> dict[tuple[str, int], list[str]]:

@@ -47,6 +47,13 @@ def scaled(picture: Picture, shorter: int, longer: int) -> Image.Image:
     return picture.image.resize((width, height), Image.Resampling.BILINEAR)
 
 
+def in_pixels(boxes: Floats, picture: Picture) -> Floats:
+    """Corners, for boxes that are given by centre and size in shares of a picture."""
+    centres, sizes = np.hsplit(boxes, 2)
+    corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
+    return np.asarray(corners * np.tile(picture.size, 2))
+
+
 @once
 def _load(name: str, revision: str | None, device: str) -> tuple[Any, threading.Lock]:
     import torch
@@ -81,11 +88,8 @@ class DetrDetector(Detector):
                 queries = model.model(pixel_values=pixels).last_hidden_state[0].float()
             # Half precision would round a box to 1/256 of the picture, so the heads never use it.
             probabilities = model.class_labels_classifier(queries).softmax(-1).cpu().numpy()
-            centres, sizes = np.hsplit(model.bbox_predictor(queries).sigmoid().cpu().numpy(), 2)
-        corners = np.hstack([centres - sizes / 2, centres + sizes / 2]).clip(0, 1)
+            boxes = in_pixels(model.bbox_predictor(queries).sigmoid().cpu().numpy(), picture)
         labels = model.config.id2label
         unused = COCO_UNUSED if len(labels) == 91 else set()
         named = {at: name for at, name in labels.items() if at not in unused}
-        return Detections(
-            corners * np.tile(picture.size, 2), probabilities[:, list(named)], list(named.values())
-        )
+        return Detections(boxes, probabilities[:, list(named)], list(named.values()))

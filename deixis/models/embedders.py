@@ -1,5 +1,6 @@
 """Text and pictures as unit vectors."""
 
+import math
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -11,6 +12,8 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 from pydantic import PositiveInt
 
+from deixis.core.boxes import as_array, inside
+from deixis.core.decision import Box
 from deixis.core.errors import SetupError
 from deixis.core.picture import Picture
 from deixis.core.plugin import Plugin
@@ -42,6 +45,7 @@ class Encoder:
     processor: Any
     lock: threading.Lock = field(default_factory=threading.Lock)
     recent: LRUCache[Any, Vectors] = field(default_factory=lambda: LRUCache(4096))
+    patches: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(32))
 
 
 @once
@@ -122,6 +126,30 @@ class SiglipEmbedder(TransformersEmbedder):
             return model.get_image_features(**inputs.to(model.device, model.dtype)).pooler_output
 
         return self._embed(pictures, [(picture.digest,) for picture in pictures], encode)
+
+    def embed_in_place(self, picture: Picture, boxes: Sequence[Box]) -> Vectors:
+        """A row for each box, pooled from those patches of the whole picture that it covers.
+
+        Unlike a crop's, it knows what is around the box, and all boxes share one pass.
+        """
+        import torch
+
+        encoder = self.encoder
+        tower = encoder.model.vision_model
+        with encoder.lock, torch.inference_mode():
+            if picture.digest not in encoder.patches:
+                given = encoder.processor(images=[picture.reduced(MAX_SIDE)], return_tensors="pt")
+                states = tower(**given.to(encoder.model.device, encoder.model.dtype))
+                encoder.patches[picture.digest] = states.last_hidden_state
+            patches, head = encoder.patches[picture.digest], tower.head
+            side = math.isqrt(patches.shape[1])
+            cells = [(x, y, x + 1, y + 1) for y in range(side) for x in range(side)]
+            covered = inside(cells, as_array(boxes) * side / np.tile(picture.size, 2)).T
+            mask = torch.tensor(np.log(covered + 1e-9)).to(patches)
+            probes = head.probe.repeat(1, len(boxes), 1)
+            pooled = head.attention(probes, patches, patches, attn_mask=mask)[0][0]
+            pooled = pooled + head.mlp(head.layernorm(pooled))
+            return np.asarray(torch.nn.functional.normalize(pooled.float()).cpu().numpy())
 
     def logits(self, pictures: Vectors, texts: Vectors) -> Vectors:
         """The model's log-odds that each text (column) describes each picture (row)."""

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel
 
+from deixis.core.boxes import area
 from deixis.core.reference import Id, Referent
 from deixis.language.english import listed, number_of, with_the
 from deixis.language.lexicon import ORDINALS, word_set
 from deixis.language.tokens import plain_words
+from deixis.tools.referring.geometry import centres, sides
 
 POSITION = "position"
 """An attribute of whatever has a box."""
@@ -79,7 +82,7 @@ def question(options: Sequence[Referent], attribute: str, noun: str) -> Clarific
     answers = split(options, attribute)
     values = list(answers)
     if attribute == DESCRIPTION:
-        lines = [f"{at}. {each.description}" for at, each in enumerate(options[:10], 1)]
+        lines = [f"{at}. {each}" for at, each in enumerate(labels(options)[:10], 1)]
         more = [f"or one of {len(options) - 10} more"] if len(options) > 10 else []
         text = "\n".join([f"Which {noun} do you mean?", *lines, *more])
     elif attribute == POSITION and values[0] == "1":
@@ -90,9 +93,9 @@ def question(options: Sequence[Referent], attribute: str, noun: str) -> Clarific
     elif len(values) > MAX_NAMED:
         common = sorted(values, key=lambda value: -len(answers[value]))[:MAX_NAMED]
         text = f"Which {attribute}: {listed([*common, 'another'], 'or')}?"
-    elif attribute == POSITION:
+    elif attribute == POSITION and values[0] in _PLACES:
         text = _either([f"the one {_PLACES[value]}" for value in values])
-    elif attribute in _ADJECTIVES:
+    elif attribute in (*_ADJECTIVES, POSITION):
         text = _either([f"the {value} one" for value in values])
     elif attribute in ("kind", "name"):
         text = _either(list(map(with_the, values)))
@@ -100,6 +103,22 @@ def question(options: Sequence[Referent], attribute: str, noun: str) -> Clarific
         text = f"Which {attribute}: {listed(values, 'or')}?"
     ids = [each.id for each in options]
     return Clarification(text=text, options=ids, attribute=attribute, answers=answers)
+
+
+def labels(options: Sequence[Referent]) -> list[str]:
+    """Each option's description and, where another has the same, what tells the two apart."""
+    found = {each.id: each.description for each in options}
+    for text in {*found.values()}:
+        twins = in_order([each for each in options if each.description == text])
+        names = (POSITION, *twins[0].attributes) if twins[1:] else ()
+        if name := next((each for each in names if len(split(twins, each)) == len(twins)), ""):
+            start = "top" if name == POSITION and _stacked(twins) else "left"
+            for value, [id_] in split(twins, name).items():
+                place = (
+                    f"{value} from the {start}" if value.isdigit() else _PLACES.get(value, value)
+                )
+                found[id_] = f"{text} ({place if name == POSITION else f'{name} {value}'})"
+    return [found[each.id] for each in options]
 
 
 def _either(choices: list[str]) -> str:
@@ -144,8 +163,8 @@ def in_order(options: Sequence[Referent]) -> list[Referent]:
     """From left to right, or from the top if they are stacked. Without boxes, as given."""
     if not all(each.box for each in options):
         return list(options)
-    centres = _centres(options, _stacked(options))
-    return [options[at] for at in sorted(range(len(options)), key=centres.__getitem__)]
+    along = _centres(options, _stacked(options))
+    return [options[at] for at in sorted(range(len(options)), key=along.__getitem__)]
 
 
 def _places(options: Sequence[Referent]) -> list[str]:
@@ -154,14 +173,20 @@ def _places(options: Sequence[Referent]) -> list[str]:
         return [""] * count
     names = ("top", "middle", "bottom") if _stacked(options) else ("left", "middle", "right")
     if count == 2:
+        boxes = np.array([each.box for each in options], float)
+        sizes = area(boxes)
+        # One that lies within the other, near its middle, is on neither side.
+        level = abs(np.subtract(*centres(boxes))) < 0.1 * sides(boxes).max(0)
+        if level.all() and sizes.max() > 1.3 * sizes.min():
+            return ["bigger" if each == sizes.max() else "smaller" for each in sizes]
         return [names[0], names[2]]
     if 3 < count <= MAX_COUNTED:
         return [str(at + 1) for at in range(count)]
-    centres = _centres(options, _stacked(options))
-    span = (centres[-1] - centres[0]) or 1
     if count == 3:
         return list(names)
-    return [names[min(int(3 * (at - centres[0]) / span), 2)] for at in centres]
+    along = _centres(options, _stacked(options))
+    span = (along[-1] - along[0]) or 1
+    return [names[min(int(3 * (at - along[0]) / span), 2)] for at in along]
 
 
 @dataclass(frozen=True)

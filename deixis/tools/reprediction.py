@@ -19,6 +19,10 @@ class Repredictor(Plugin):
     def repredict(self, scorer: Scorer[Any], choice: Choice, alive: Mask) -> Scores:
         """A score for every candidate. The loop ignores those of the eliminated."""
 
+    def is_worthwhile(self, choice: Choice, alive: Mask) -> bool:
+        """Whether to predict again at all, among these survivors."""
+        return True
+
 
 class Masking(Repredictor):
     """Replace each eliminated option's text by a token, keep the letters, and score again."""

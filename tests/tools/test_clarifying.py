@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deixis.core.reference import Referent
-from deixis.tools.clarifying import POSITION, Heard, ask, hear
+from deixis.tools.clarifying import POSITION, Heard, ask, hear, labels
 
 TIERS = [("colour", "pattern", POSITION)]
 
@@ -35,6 +35,24 @@ def rail(*looks):
 )
 def test_the_question_names_what_splits_best(looks, text):
     assert ask(rail(*looks), TIERS, "jacket").text == text
+
+
+def test_no_two_options_are_given_the_same_words():
+    assert labels(rail("blue", "red", "blue")) == [
+        "blue jacket (on the left)",
+        "red jacket",
+        "blue jacket (on the right)",
+    ]
+    cases = [Referent(id=at, description="case", attributes={"price": at}) for at in (40, 60)]
+    assert labels(cases) == ["case (price 40)", "case (price 60)"]
+
+
+def test_a_thing_within_another_is_on_neither_side():
+    boxes = [(0, 0, 100, 100), (32, 30, 72, 70)]
+    bowls = [Referent(id=at, description="bowl", box=box) for at, box in enumerate(boxes)]
+    asked = ask(bowls, TIERS, "bowl")
+    assert asked.text == "The bigger one or the smaller one?"
+    assert hear("the smaller one", asked).ids == [1]
 
 
 def test_things_that_nothing_tells_apart_are_numbered():

@@ -31,6 +31,24 @@ def test_a_click_in_the_picture_answers_the_question(visit, url):
     expect(page.locator(".box.meant")).to_contain_text("Summit jacket")
 
 
+def test_a_click_or_a_dragged_box_says_what_this_is(visit, url):
+    page = visit(url)
+    expect(reply(page)).to_contain_text("demo shop")
+    frame = page.locator("#frame").bounding_box()
+    scale = frame["width"] / page.locator("#picture").evaluate("image => image.naturalWidth")
+    page.locator("#frame").click(position={"x": 675 * scale, "y": 440 * scale})
+    expect(page.locator("#pointer")).to_be_visible()
+    send(page, "How much is this?")
+    expect(reply(page)).to_contain_text("Summit jacket costs $119.00")
+    expect(page.locator("#pointer")).to_be_hidden()
+    page.mouse.move(frame["x"] + 355 * scale, frame["y"] + 210 * scale)
+    page.mouse.down()
+    page.mouse.move(frame["x"] + 165 * scale, frame["y"] + 105 * scale, steps=3)
+    page.mouse.up()
+    send(page, "Add this to my cart")
+    expect(page.locator("#cart li")).to_contain_text(["Seaside hat"])
+
+
 SHOP = """Handle,Title,Published,Option1 Name,Option1 Value,Variant Price,Image Src,Cost per item
 mug,Tall mug,true,Color,Red,4.00,mug.png,1
 mug,,,,Blue,6.00,,1

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from deixis.agents.base import Agent, Source
-from deixis.agents.scene_agent import SceneAgent
+from deixis.agents.scene_agent import SceneAgent, pointing
 from deixis.agents.shopping import absence
 from deixis.agents.shopping.answers import amended, with_value
 from deixis.agents.shopping.cart import Cart
@@ -143,7 +143,7 @@ class ShoppingAgent(SceneAgent):
         if "scenes" not in memory:
             raise UserError("This conversation has no shop: open one with a photo or a catalogue.")
         goods = self.catalogues.current(memory["catalogue"]) if memory["catalogue"] else None
-        shown = memory["demo"], memory.get("display", False)
+        shown = memory["demo"], memory.get("display", False), turn.at
         return Shop(self.view(turn), Cart(memory), self.meanings, goods, *shown)
 
     def vocabulary(self, turn: Turn) -> Vocabulary:
@@ -269,6 +269,7 @@ class ShoppingAgent(SceneAgent):
         return bool(held) and (not request.phrases or any(each in held for each in said))
 
     def reference(self, phrase: str, request: Request, turn: Turn) -> Reference:
+        self.look_again(phrase, turn, named=not turn.memory["catalogue"])
         shop, asked = self.context(turn), request.arguments
         size = str(asked.get("line") or asked.get("size") or "")
         if size and shop.vocabulary.knows(size.lower()) and not shop.goods.in_size(size).any():
@@ -300,11 +301,13 @@ class ShoppingAgent(SceneAgent):
             items = Selection.of(shop, shop.referents([*ids]))
             items = Conditions(without=asked["without"]).passing(shop, items)
             ids = {items.index.ids[row] for row in items.rows} or ids
-        if (said.relations or said.places) and not said.noun and not request.among:
+        placed = (said.relations or said.places) and not (said.noun or request.among)
+        if placed and shop.has_catalogue:
             # "The thing next to the hat" is one of the goods, and not the shelf.
             ids = {each for each in ids if each in shop.goods.index.places} or ids
         candidates = tuple(each for each in reference.candidates if each.id in ids)
-        return replace(reference, candidates=candidates, wanted=1 if by_size else reference.wanted)
+        wanted, at = 1 if by_size else reference.wanted, pointing(phrase, turn)
+        return replace(reference, candidates=candidates, wanted=wanted, at=at)
 
     def wanted(self, phrases: list[Phrase], request: Request, turn: Turn) -> int | None:
         tool, counts = self.toolbox.get(request.tool), [each.wanted for each in phrases]

@@ -13,12 +13,14 @@ from deixis.core.errors import UserError
 from deixis.core.picture import Picture
 from deixis.core.reference import Id
 from deixis.core.scene import SceneObject
+from deixis.language import kinds
 from deixis.language.object_index import ObjectIndex
 from deixis.language.phrases.phrase import Phrase
 from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
 from deixis.models.kept_vectors import picture_vectors
 from deixis.tools.describers.colours import main_colours
+from deixis.tools.referring.evidence import crop_vectors
 from deixis.tools.referring.matching import Matcher
 
 MATCHES = 0.45
@@ -26,6 +28,8 @@ MATCHES = 0.45
 SAME_PICTURE = 0.8
 """The cosine under which a product's own picture is taken not to show an object."""
 CLEAR_LEAD = 0.02
+RECOGNISED = -4.0
+"""SigLIP's log-odds from which a crop may show a kind that the describer has no word for."""
 MAX_DISPLAYED = 200
 """The most products that are matched by their looks. No photo displays a larger catalogue."""
 
@@ -48,7 +52,7 @@ def place(
     for row, id_ in enumerate(catalogue.index.ids if ids else ()):
         if str(id_) in ids and not catalogue.product(row).box:  # For a scene file's own ids.
             placed.append(_as_seen(catalogue.product(row), free.pop(ids[str(id_)])))
-    objects = [each for each in free.values() if each.box]
+    objects = [each for each in free.values() if each.box and not each.doubtful]
     if objects and len(catalogue) <= MAX_DISPLAYED:
         rest = [e for e in catalogue.products() if e.id not in {each.id for each in placed}]
         pairs = _pairs(rest, objects, picture, embedder) if rest else []
@@ -115,24 +119,34 @@ def _fits(
 ) -> Floats:
     """How well each product (row) fits each object."""
     index = ObjectIndex.of(objects)
-    matcher = Matcher(index, Vocabulary(index), picture, embedder)
+    matcher = Matcher(index, Vocabulary(index), picture)
+    crops = crop_vectors(objects, picture, embedder) if embedder else None
+
+    def likeness(texts: list[str]) -> Floats:
+        assert embedder and crops is not None
+        said = embedder.embed_texts([f"a photo of {each}." for each in texts])
+        return np.asarray(embedder.logits(crops, said).T, np.float64)
+
+    def fit(kind: str, *colours: str) -> Floats:
+        own = matcher.fit(Phrase(noun=kind))[0]
+        if not own.any() and kind not in kinds.NOUNS and crops is not None:
+            # The describer has no word for it, so it is whatever looks more like it than like that.
+            said, *named = likeness([f"a {each}" for each in (kind, *(e.kind for e in objects))])
+            own = kinds.CLOSE * (said > np.diag(named).clip(RECOGNISED))
+        return own * matcher.fit(Phrase(colours=[*colours]))[0]
+
     # One whose own picture is not at hand can't be told from another that looks like it.
     looks = [None if e.pictured and not e.pictures else (e.kind, *e.colours) for e in items]
-    by_look = {
-        look: matcher.fit(Phrase(noun=look[0], colours=list(look[1:]), determiner="a"))[0]
-        for look in filter(None, set(looks))
-    }
+    by_look = {look: fit(*look) for look in filter(None, set(looks))}
     # An item that names its colour, and has it, is a better match than one that names none.
     nowhere = np.zeros(len(objects))
     fits = np.array([by_look[e] * (1 if e[1:] else 0.9) if e else nowhere for e in looks])
-    everything = np.ones(len(objects), bool)
     plausible = np.flatnonzero((fits >= MATCHES).any(1)).tolist()
     contested = ((fits >= MATCHES).sum(0) > 1).any() or ((fits >= MATCHES).sum(1) > 1).any()
-    for row in plausible if contested else ():
-        if (odds := matcher.likeness(items[row].description, everything)) is not None:
-            fits[row] += (fits[row] >= MATCHES) * 0.02 * (odds + 10).clip(0, 15)
-    if embedder and picture and (pictured := [row for row in plausible if items[row].pictures]):
-        crops = embedder.embed_pictures([picture.crop(each.box) for each in objects if each.box])
+    if crops is not None and contested:
+        odds = likeness([items[row].description for row in plausible])
+        fits[plausible] += (fits[plausible] >= MATCHES) * 0.02 * (odds + 10).clip(0, 15)
+    if embedder and crops is not None and (pictured := [e for e in plausible if items[e].pictures]):
         mains = picture_vectors(embedder, [items[row].pictures[0] for row in pictured])
         gain = (mains @ crops.T if mains.size else 0) - SAME_PICTURE
         fits[pictured] = np.where(gain > 0, fits[pictured] + 5 * gain, 0)

@@ -12,6 +12,7 @@ from deixis.agents.shopping.catalogue.cells import SOLD_OUT, stock_in
 from deixis.agents.shopping.catalogue.index import Catalogue
 from deixis.agents.shopping.catalogue.products import Product
 from deixis.core.choice import Mask
+from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.core.reference import Exchange, Id, Referent
 from deixis.core.scene import Scene, SceneObject
@@ -43,6 +44,8 @@ class Shop:
     is_demo: bool = False
     is_display: bool = False
     """Whether the picture shows the shop's own goods, as against being a shopper's photo."""
+    at: Box | None = None
+    """Where in the picture the shopper points, with this message."""
 
     @property
     def scene(self) -> Scene:
@@ -172,13 +175,13 @@ class Shop:
             allowed = {*among}
             candidates = tuple(each for each in reference.candidates if each.id in allowed)
             reference = replace(reference, candidates=candidates)
-        scores = WordScorer(embedder=None).score(reference).probabilities
+        scores = WordScorer(head=None).score(reference).probabilities
         ids = [each.id for each, at in zip(reference.candidates, scores, strict=True) if at > 0.5]
         return self.referents(ids)
 
     def _search(self, catalogue: Catalogue, history: Sequence[Exchange] = ()) -> ObjectSearch:
         nothing = Shortlisted.of("", Scene(objects=[]), history)
-        return ObjectSearch(replace(nothing, vocabulary=self.vocabulary), None, catalogue.index)
+        return ObjectSearch(replace(nothing, vocabulary=self.vocabulary), catalogue.index)
 
     def _scene(self, rows: Iterable[int]) -> Scene:
         """Some products, in the catalogue's order, and all that is in view."""
@@ -199,7 +202,7 @@ class Shop:
 
 @lru_cache(64)
 def _goods_in(view: SceneView) -> Catalogue:
-    objects = view.scene.objects
+    objects = [each for each in view.scene.objects if not each.doubtful]
     return Catalogue.of([each for each in objects if each.attributes] or objects)
 
 

@@ -78,7 +78,7 @@ def command(
     for line in _lines():
         try:
             message, picture = dropped_picture(line)
-            reply = conversation.send(message, **{as_picture: picture})
+            reply = conversation.send(message, None, **{as_picture: picture})
         except SetupError:
             raise
         except UserError as error:

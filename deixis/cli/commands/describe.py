@@ -43,8 +43,10 @@ def command(
     lines, captions = [], []
     for each in scene.objects:
         corners = ", ".join(f"{corner:.0f}" for corner in each.box or ())
-        lines.append(f"{each.id:>3}  {each.description:<32}  [{corners}]")
-        captions.append((each.box, f"{each.id} {each.description}"))
+        lines.append(
+            f"{each.id:>3}  {each.description:<32}  [{corners}]{'  doubtful' * each.doubtful}"
+        )
+        captions.append((each.box, f"{each.id} {each.description}{'?' * each.doubtful}"))
     hidden = {"attributes"} if features else {"attributes", "features"}
     data = {"objects": [each.model_dump(exclude=hidden) for each in scene.objects]}
     options.emit(data | {"size": scene.size}, "\n".join(lines) or "No objects were found.")

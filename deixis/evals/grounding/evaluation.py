@@ -1,7 +1,8 @@
 """How well phrases are resolved in photos, and whether a question is asked when one is needed."""
 
+import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,8 @@ RIGHT_AT = 0.5
 NOTICEABLE = 0.02
 """The share of a picture from which an instance counts."""
 SPLITS = ("test", "dev")
-RATES = {"accuracy": "expression", "ask_recall": "needs_question", "needless_ask_rate": "single"}
-"""Each metric, and the sort of case that it is taken over."""
+ABSENT = 3
+"""How many categories that a photo lacks are asked for in it."""
 
 
 class Expression(BaseModel):
@@ -62,7 +63,7 @@ class Instances(BaseModel):
 
 
 def read_cases(data: Path, split: str = "test") -> list[Case]:
-    """The expressions, and then "the CATEGORY" wherever it plainly needs a question or none.
+    """The expressions, and then "the CATEGORY" where it is plainly ambiguous, clear or absent.
 
     `test` is every photo. `dev`, on which the defaults were tuned, is the photos that have an
     even id and no expression.
@@ -103,6 +104,10 @@ def _category_cases(path: Path, with_expressions: set[str]) -> Iterator[Case]:
                 f"{path}: a box names a photo or a category that the file doesn't list."
             )
         groups[each.image_id, each.category_id].append(each)
+    for photo_id in photos:
+        lacking = [each for each in sorted(names) if (photo_id, each) not in groups]
+        for category in random.Random(photo_id).sample(lacking, min(ABSENT, len(lacking))):
+            groups[photo_id, category] = []
     for (photo_id, category), group in sorted(groups.items()):
         photo = photos[photo_id]
         boxes = sorted(
@@ -113,8 +118,10 @@ def _category_cases(path: Path, with_expressions: set[str]) -> Iterator[Case]:
             sort = "needs_question"
         elif len(group) == len(shares) == 1 and shares[0] >= NOTICEABLE:
             sort = "single"
-        else:
+        elif group:
             continue
+        else:
+            sort = "absent"
         yield _case(
             f"{photo_id}:{names[category]}",
             path.parent,
@@ -133,29 +140,41 @@ def _resolve(graph: Graph, given: dict[str, Any]) -> Record:
         "prediction": [each.id for each in decision.selected],
         "box": decision.selected[0].box if decision.selected else None,
         "survivors": [each.text for each in decision.survivors],
+        "surviving_boxes": [each.box for each in decision.survivors if each.box],
+        "all_boxes": [each.box for each in decision.candidates if each.box],
     }
+
+
+def _among(boxes: Sequence[Box], record: Record) -> bool:
+    return bool(iou(boxes, record["boxes"]).max(initial=0) >= RIGHT_AT)
 
 
 def _found(record: Record) -> bool:
     """Whether the best guess is a right box, be the status `answered` or `unsure`."""
-    return bool(record.get("box") and iou([record["box"]], record["boxes"]).max() >= RIGHT_AT)
+    return _among([record["box"]] if record.get("box") else [], record)
+
+
+RATES: dict[str, tuple[str, Callable[[Record], bool]]] = {
+    "accuracy": ("expression", _found),
+    "right_without_asking": ("expression", lambda r: r["status"] == "answered" and _found(r)),
+    "wrong_and_sure": ("expression", lambda r: r["status"] == "answered" and not _found(r)),
+    "survives": ("expression", lambda r: _among(r.get("surviving_boxes", []), r)),
+    "ask_rate": ("expression", lambda r: r["status"] == "unsure"),
+    "said_absent": ("expression", lambda r: r["status"] == "none"),
+    "has_a_box": ("expression", lambda r: _among(r.get("all_boxes", []), r)),
+    "ask_recall": ("needs_question", lambda r: r["status"] == "unsure"),
+    "needless_ask_rate": ("single", lambda r: r["status"] == "unsure"),
+    "single_found": ("single", _found),
+    "rightly_absent": ("absent", lambda r: r["status"] == "none"),
+}
+"""Each metric, the sort of case that it is taken over, and what counts for it."""
 
 
 def measure(records: Sequence[Record]) -> Record:
-    def of(sort: str) -> list[Record]:
-        return [record for record in records if record["sort"] == sort]
-
     hits = {
-        name: [
-            _found(each) if sort == "expression" else each["status"] == "unsure"
-            for each in of(sort)
-        ]
-        for name, sort in RATES.items()
+        name: [counts(each) for each in records if each["sort"] == sort]
+        for name, (sort, counts) in RATES.items()
     }
-    hits["right_without_asking"] = [
-        _found(r) and r["status"] == "answered" for r in of("expression")
-    ]
-    hits["single_found"] = [_found(each) for each in of("single")]
     return {
         **{name: sum(each) / len(each) if each else None for name, each in hits.items()},
         "counts": {name: len(each) for name, each in hits.items()},
@@ -217,8 +236,8 @@ def _report(metrics: Record, cases: Sequence[Case], records: Sequence[Record]) -
 
 def _as_it_should_be(record: Record) -> bool:
     asked = record["status"] == "unsure"
-    if record["sort"] == "needs_question":
-        return asked
+    if record["sort"] in ("needs_question", "absent"):
+        return bool(record["status"] == ("none" if record["sort"] == "absent" else "unsure"))
     return _found(record) and (record["sort"] == "expression" or not asked)
 
 

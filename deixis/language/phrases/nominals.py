@@ -185,9 +185,9 @@ class Nominals:
         if not self.vocabulary.is_noun(word) or self.is_content(at + 1):
             return False
         modified = bool(phrase.colours) or after_words
-        return (
-            modified or word in self.vocabulary.nouns or (word == "top" and bool(phrase.determiner))
-        )
+        # Where nothing is on sale in colours, "the orange" is a fruit.
+        alone = bool(phrase.determiner) and (word == "top" or not self.vocabulary.attributes)
+        return modified or word in self.vocabulary.nouns or alone
 
     def adjective(self, phrase: Phrase, word: str) -> bool:
         """Note a word of colour, place or rank. False if it is some other word."""

@@ -13,6 +13,7 @@ from deixis.language.vocabulary import Vocabulary
 
 _LISTED = GRAMMAR | DESCRIBING | lexicon.ONES | lexicon.EMPTY_ADJECTIVES | lexicon.AROUND_PLACES
 _WITHIN = word_set("is are that which who and , of 's up down has have to from just being")
+_LISTING = word_set("and or , ? vs versus than plus but")
 
 Found = tuple[Phrase, int, int]
 """A phrase, with the places of its first token and of the one after its last."""
@@ -70,9 +71,14 @@ class _Parser(Modifiers):
             (first, _, end), (second, start, last) = found[:2]
             link = {each.word for each in self.tokens[end:start]}
             apart = link <= {"and", ","} and bool(link) and (second.noun or second.determiner)
-            if apart or not link <= _WITHIN or not first.describes or second.pronoun:
+            # Nothing is bought in a photo, so whatever follows goes on describing the first thing.
+            goes_on = not self.vocabulary.attributes and (first.relations or not link & _LISTING)
+            within = not apart and link <= _WITHIN and not second.pronoun
+            if not (first.describes and (within or goes_on)):
                 break
-            if link == {"of"} and not first.noun:
+            if second.pronoun or not within:
+                first.words += filter(None, [second.noun])
+            elif link == {"of"} and not first.noun:
                 first = second  # "The back of a man".
             elif second.determiner or self.vocabulary.is_noun(second.noun):
                 first.relations.append(("with", [second]))

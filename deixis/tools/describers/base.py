@@ -42,8 +42,8 @@ class Describer(Plugin):
     def describe(self, picture: PictureSource, boxes: GivenBoxes | None = None) -> Scene:
         """Find and describe the objects in a picture, or describe just what is in `boxes`.
 
-        Found objects are numbered from 0, from the left. Given boxes (x0, y0, x1, y1) keep their
-        place in the list, or their key in the mapping, as their id.
+        Found objects are numbered from 0, from the left, the doubtful ones last. Given boxes
+        (x0, y0, x1, y1) keep their place in the list, or their key in the mapping, as their id.
         """
         opened = Picture.open(picture)
         given = None if boxes is None else _checked(boxes, opened.size)
@@ -66,7 +66,7 @@ class Describer(Plugin):
     def _scene(self, picture: Picture, given: dict[int | str, Box] | None) -> Scene:
         if given is None:
             found = self.objects(picture, None)
-            found.sort(key=lambda each: each.box[0] + each.box[2] if each.box else math.inf)
+            found.sort(key=lambda e: (e.doubtful, e.box[0] + e.box[2] if e.box else math.inf))
         else:
             found = self.objects(picture, list(given.values())) if given else []
         ids = range(len(found)) if given is None else given

@@ -1,7 +1,6 @@
 """Naming what a crop shows with no training, by comparing it with phrases."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,16 +8,13 @@ from typing import Any
 
 import numpy as np
 import yaml
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
 from scipy.special import softmax
 
 from deixis.core.boxes import Floats
-from deixis.core.files import home, write_atomically
-from deixis.core.fingerprint import fingerprint
 from deixis.core.picture import Picture
 from deixis.language.lexicon import BASIC_COLOURS
 from deixis.models.embedders import SiglipEmbedder, Vectors
+from deixis.models.kept_vectors import text_vectors
 from deixis.tools.describers.colours import main_colours
 
 VOCABULARY = Path(__file__).with_name("vocabulary.yaml")
@@ -70,46 +66,40 @@ class Namer:
         words = vocabulary()
         kinds = dict.fromkeys(further) | words["clothing"] | words["furniture"] | words["other"]
         self._phrases = {kind: phrases or [f"a {kind}"] for kind, phrases in kinds.items()}
+        self.kinds = [*kinds]
 
     def read_crops(self, crops: Sequence[Picture]) -> list[CropReading]:
         if not crops:
             return []
         features = self._embedder.embed_pictures(crops)
         rest = [vocabulary()["hidden_clothing"], vocabulary()["background"]]
-        rows = self._choose(features, [*self._phrases.values(), *rest]).tolist()
+        rows = _choose(self._embedder, features, [*self._phrases.values(), *rest]).tolist()
         return [
             CropReading(crop, vector, dict(zip(self._phrases, row[:-2], strict=True)), row[-2])
             for crop, vector, row in zip(crops, features, rows, strict=True)
         ]
 
-    def shows_clothes(self, picture: Picture) -> bool:
-        """Whether the picture is of clothes on show, as opposed to worn or lying about."""
-        scenes = [vocabulary()["clothes_on_show"], vocabulary()["everyday"]]
-        return bool(self._choose(self._embedder.embed_pictures([picture]), scenes)[0, 0] > 0.5)
-
     def colours(self, reading: CropReading, kind: str) -> list[str]:
         """An object's colours. A person's are those of their clothes."""
         worn = kind == "person" or kind in vocabulary()["clothing"]
         noun = "piece of clothing" if worn else "object"
-        opinion = self._choose(
-            reading.features[None], [[f"a {name} {noun}"] for name in BASIC_COLOURS]
+        opinion = _choose(
+            self._embedder, reading.features[None], [[f"a {name} {noun}"] for name in BASIC_COLOURS]
         )
         return main_colours(reading.crop, opinion[0])
 
-    def _choose(self, features: Vectors, groups: Sequence[Sequence[str]]) -> Floats:
-        """For each row of features, the probability of each group of phrases."""
-        texts = self._embedded([f"a photo of {phrase}." for group in groups for phrase in group])
-        each = softmax(self._embedder.logits(features, texts).astype(np.float64), axis=1)
-        starts = np.cumsum([0, *map(len, groups[:-1])])
-        return np.add.reduceat(each, starts, axis=1)
 
-    def _embedded(self, texts: list[str]) -> Vectors:
-        # The vocabulary takes longer to embed than a photo takes to describe.
-        key = fingerprint([self._embedder, texts])
-        path = home() / "cache" / "phrases" / f"{key}.safetensors"
-        with suppress(OSError, SafetensorError):
-            return load_file(path)["vectors"]
-        vectors = self._embedder.embed_texts(texts)
-        with suppress(OSError):
-            write_atomically(path, save({"vectors": vectors}))
-        return vectors
+def shows_clothes(embedder: SiglipEmbedder, picture: Picture) -> bool:
+    """Whether the picture is of clothes on show, as opposed to worn or lying about."""
+    scenes = [vocabulary()["clothes_on_show"], vocabulary()["everyday"]]
+    whole = embedder.embed_in_place(picture, [(0, 0, *picture.size)])
+    return bool(_choose(embedder, whole, scenes)[0, 0] > 0.5)
+
+
+def _choose(embedder: SiglipEmbedder, features: Vectors, groups: Sequence[Sequence[str]]) -> Floats:
+    """For each row of features, the probability of each group of phrases."""
+    texts = [f"a photo of {phrase}." for group in groups for phrase in group]
+    # The vocabulary takes longer to embed than a photo takes to describe.
+    logits = embedder.logits(features, text_vectors(embedder, texts))
+    starts = np.cumsum([0, *map(len, groups[:-1])])
+    return np.add.reduceat(softmax(logits.astype(np.float64), axis=1), starts, axis=1)

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from deixis.core.boxes import Floats, inside, iou, suppress
+from deixis.core.boxes import Floats, area, inside, iou, suppress
 from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.models.detectors import Detections, Detector
@@ -15,6 +15,8 @@ TILE_SIDE = 640
 MAX_TILES_ALONG = 8
 # A box under this share of the picture's shorter side shows too little to be named.
 SMALLEST = 0.02
+DOUBTED, NOTICEABLE = 0.3, 0.012
+"""The least probability of a doubtful object, and its least share of the picture."""
 
 
 @dataclass(frozen=True)
@@ -27,19 +29,22 @@ class Proposal:
     """How many of its boxes agree on this outline, each counted by the root of its objectness."""
 
 
-def detected(whole: Detections, threshold: float) -> list[Proposal]:
-    """The objects that the detector is sure of, each once."""
-    sure = whole.probabilities.max(1) >= threshold
-    boxes, probabilities = whole.boxes[sure], whole.probabilities[sure]
-    labels, scores = probabilities.argmax(1), probabilities.max(1)
-    overlap, nested = iou(boxes, boxes), inside(boxes, boxes)
+def detected(whole: Detections, threshold: float) -> tuple[list[Proposal], list[Proposal]]:
+    """The objects that the detector is sure of, each once, and the large ones that it doubts."""
+    scores, labels, boxes = whole.probabilities.max(1), whole.probabilities.argmax(1), whole.boxes
+    overlap, nested, alike = iou(boxes, boxes), inside(boxes, boxes), labels[:, None] == labels
+    again = (overlap > 0.85) | (alike & (overlap > 0.55))
     # A child in front of a parent is nested too, but then the detector is sure of both.
-    part = (np.maximum(nested, nested.T) > 0.9) & (scores[:, None] < 0.97)
-    duplicates = (overlap > 0.85) | ((labels[:, None] == labels) & ((overlap > 0.55) | part))
-    return [
-        Proposal(_box(boxes[at]), whole.classes[labels[at]], float(scores[at]))
-        for at in suppress(scores, duplicates)
-    ]
+    part = alike & (np.maximum(nested, nested.T) > 0.9) & (scores[:, None] < 0.97)
+    sure = [at for at in suppress(scores, again | part) if scores[at] >= threshold]
+    large = area(boxes) >= NOTICEABLE * boxes[:, 2:].max(0, initial=0).prod()
+    others = np.where(large & ~again[:, sure].any(1), scores, 0)
+    doubted = [at for at in suppress(others, again) if others[at] >= DOUBTED]
+
+    def proposal(at: int) -> Proposal:
+        return Proposal(rounded(boxes[at]), whole.classes[labels[at]], float(scores[at]))
+
+    return [*map(proposal, sure)], [*map(proposal, doubted)]
 
 
 def tiles(size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
@@ -53,11 +58,10 @@ def tiles(size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
     return [(x, y, min(x + side, size[0]), min(y + side, size[1])) for x, y in product(*starts)]
 
 
-def search(detector: Detector, picture: Picture, whole: Detections, tiled: bool) -> list[Proposal]:
+def search(detector: Detector, picture: Picture, whole: Detections) -> list[Proposal]:
     """Every distinct outline that the detector draws, whatever its class, best supported first."""
     views = [((0, 0, *picture.size), whole)]
-    if tiled:
-        views += [(t, detector.detect(picture.crop(t), TILE_SIDE)) for t in tiles(picture.size)]
+    views += [(t, detector.detect(picture.crop(t), TILE_SIDE)) for t in tiles(picture.size)]
     pooled_boxes, pooled_probabilities = [], []
     for tile, found in views:
         placed = found.boxes + np.tile(tile[:2], 2)
@@ -72,7 +76,7 @@ def search(detector: Detector, picture: Picture, whole: Detections, tiled: bool)
     support = votes.sum(1)
     return [
         Proposal(
-            _box(votes[at] @ boxes / support[at]),
+            rounded(votes[at] @ boxes / support[at]),
             whole.classes[probabilities[at].argmax()],
             float(probabilities[at].max()),
             float(support[at]),
@@ -81,6 +85,6 @@ def search(detector: Detector, picture: Picture, whole: Detections, tiled: bool)
     ]
 
 
-def _box(corners: Floats) -> Box:
+def rounded(corners: Floats) -> Box:
     x0, y0, x1, y1 = (round(float(corner), 1) for corner in corners)
     return x0, y0, x1, y1

@@ -1,6 +1,6 @@
 """Which of the proposed boxes are objects, given what SigLIP sees in each."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,6 @@ from deixis.tools.describers.proposals import Proposal
 
 Seen = tuple[Proposal, CropReading]
 
-# Things that others lie on. A box within anything else is a part of that thing.
-HOLDERS = {"bed", "bench", "couch", "dining table"}
 SYNONYMS = {"desk": "table", "dining table": "table"}
 
 
@@ -22,28 +20,30 @@ class Found(NamedTuple):
     kind: str
     confidence: float
     reading: CropReading
+    doubtful: bool = False
 
 
 def unexplained(proposals: Sequence[Proposal], known: Sequence[Proposal]) -> list[Proposal]:
-    """The proposals that are neither one of the `known` objects nor a part of one."""
+    """The proposals that are neither one of the `known` objects nor worn or held by a person."""
     boxes = [each.box for each in proposals]
-    again = (iou(boxes, [each.box for each in known]) > 0.4).any(1)
-    part = (inside(boxes, [each.box for each in known if each.label not in HOLDERS]) > 0.75).any(1)
-    return [proposals[at] for at in np.flatnonzero(~(again | part)).tolist()]
+    again = (iou(boxes, [each.box for each in known]) > 0.5).any(1)
+    worn = (inside(boxes, [each.box for each in known if each.label == "person"]) > 0.75).any(1)
+    return [proposals[at] for at in np.flatnonzero(~(again | worn)).tolist()]
 
 
 def everyday_objects(
-    sure: Sequence[Seen], others: Sequence[Seen], classes: Collection[str]
+    sure: Sequence[Seen], doubted: Sequence[Seen], sighted: Sequence[Seen]
 ) -> list[Found]:
-    """What the detector is sure of, and the other boxes that SigLIP is sure of."""
+    """The detector's objects, and those of the finder's that SigLIP sees too."""
     found = [
-        Found(proposal.box, _detected_kind(proposal, reading), proposal.probability, reading)
-        for proposal, reading in sure
+        Found(p.box, _detected_kind(p, reading), p.probability, reading) for p, reading in sure
     ]
-    further = [
-        each for proposal, reading in others if (each := _recognised(proposal, reading, classes))
+    found += [
+        Found(p.box, p.label, p.probability, reading)
+        for p, reading in sighted
+        if p.probability > 0.45 or reading.kinds[p.label] > 0.25
     ]
-    return found + _distinct(further, found)
+    return found + [Found(p.box, p.label, p.probability, seen, True) for p, seen in doubted]
 
 
 def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]:
@@ -107,18 +107,6 @@ def _garment_score(proposal: Proposal, reading: CropReading) -> float:
     # A whole rack, or a bare rail, also looks like a rack. Some garment must show in the box.
     evidence = reading.clothing + min(reading.hidden_clothing / 2, 2 * reading.clothing)
     return float(evidence * min(proposal.support / 3, 1) ** 0.25)
-
-
-def _recognised(proposal: Proposal, reading: CropReading, classes: Collection[str]) -> Found | None:
-    if reading.kind == proposal.label and proposal.probability > 0.4:
-        needed = 0.5
-    elif reading.kind in classes:
-        needed = 0.95  # The detector knows this class, and saw none here.
-    else:
-        # Any patch of cloth looks like clothing, so a garment needs more evidence.
-        needed = 0.9 if reading.kind in vocabulary()["clothing"] else 0.6
-    sure = reading.probability > needed
-    return Found(proposal.box, reading.kind, reading.probability, reading) if sure else None
 
 
 def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:

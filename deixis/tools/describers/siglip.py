@@ -16,9 +16,11 @@ from deixis.core.plugin import part
 from deixis.core.scene import SceneObject
 from deixis.models.detectors import Detector
 from deixis.models.embedders import SiglipEmbedder
+from deixis.models.finders import Finder
 from deixis.tools.describers.base import Describer
 from deixis.tools.describers.head import CropLabel, DescriberHead
-from deixis.tools.describers.naming import VOCABULARY, Namer, vocabulary
+from deixis.tools.describers.looking import sighted
+from deixis.tools.describers.naming import VOCABULARY, Namer, shows_clothes, vocabulary
 from deixis.tools.describers.proposals import Proposal, detected, search
 from deixis.tools.describers.regions import regions
 from deixis.tools.describers.selection import (
@@ -30,7 +32,9 @@ from deixis.tools.describers.selection import (
     unexplained,
 )
 
-WHOLE_SIDE = 800
+EVERYDAY_SIDE, CLOTHES_SIDE = 480, 800
+SIGHTED = 0.18
+"""The finder's probability from which SigLIP looks at its box."""
 FAMILIAR = 0.93
 """A picture is like the head's training data if a crop has this cosine to a training crop."""
 
@@ -39,6 +43,8 @@ class SiglipDescriber(Describer):
     """DETR's boxes, named by SigLIP. It also finds clothes and other things that COCO lacks."""
 
     detector: Detector = part(Detector, "detr")
+    finder: Finder | None = part(Finder, "owl")
+    """Finds the kinds that the detector has no class for, in an everyday photo."""
     embedder: SiglipEmbedder = part(SiglipEmbedder, "siglip")
     head: Path | None = HEADS / "describer"
     """A folder from `deixis train describer`, used on pictures like those it was trained on.
@@ -46,43 +52,42 @@ class SiglipDescriber(Describer):
     threshold: float = Field(default=0.8, gt=0, le=1)
     """The probability from which the detector is believed without SigLIP's agreement."""
     regions: NonNegativeInt = 20
-    """How many regions, found by their edges, SigLIP looks at."""
-    proposals: NonNegativeInt = 6
-    """How many of the detector's doubtful boxes it looks at in an everyday photo."""
+    """How many regions, found by their edges, SigLIP looks at in a picture of clothes on show."""
+    proposals: NonNegativeInt = 10
+    """How many of the finder's boxes it looks at in an everyday photo."""
     clothes_proposals: NonNegativeInt = 180
-    """How many it looks at in a picture of clothes on show, which is searched in tiles too."""
+    """How many of the detector's it looks at among clothes, which are searched in tiles too."""
     kinds: list[str] = []
     """Further kinds of object to look for, such as "kettle"."""
 
     def objects(self, picture: Picture, boxes: Sequence[Box] | None) -> list[SceneObject]:
         head = self.trained
-        whole = self.detector.detect(picture, WHOLE_SIDE)
+        clothes = shows_clothes(self.embedder, picture)
+        whole = self.detector.detect(picture, CLOTHES_SIDE if clothes else EVERYDAY_SIDE)
         namer = Namer(self.embedder, [*whole.classes, *self.kinds])
-        sure = detected(whole, self.threshold)
+        sure, doubted = detected(whole, self.threshold)
 
         def seen(proposals: Sequence[Proposal]) -> list[Seen]:
             readings = namer.read_crops([picture.crop(each.box) for each in proposals])
             return list(zip(proposals, readings, strict=True))
 
-        clothes = namer.shows_clothes(picture)
         if boxes is not None:
             readings = namer.read_crops([picture.crop(box) for box in boxes])
             found = in_boxes(boxes, readings, sure, clothes)
+        elif clothes:
+            others = search(self.detector, picture, whole)[: self.clothes_proposals]
+            others += [Proposal(box) for box in regions(picture)[: self.regions]]
+            found = clothes_on_show(seen(sure), seen(others))
         else:
-            drawn = search(self.detector, picture, whole, tiled=clothes)
-            edged = [Proposal(box) for box in regions(picture)]
-            if clothes:
-                others = drawn[: self.clothes_proposals] + edged[: self.regions]
-                found = clothes_on_show(seen(sure), seen(others))
-            else:
-                others = unexplained(drawn, sure)[: self.proposals]
-                others += unexplained(edged, sure)[: self.regions]
-                found = everyday_objects(seen(sure), seen(others), whole.classes)
+            lacked = [kind for kind in namer.kinds if kind not in whole.classes]
+            others = sighted(self.finder.find(picture, lacked), SIGHTED) if self.finder else []
+            others = unexplained(others, sure)[: self.proposals]
+            found = everyday_objects(seen(sure), seen(doubted), seen(others))
         labels = _labels(head, found) if head else {}
         return [
-            (
-                labels.get(at) or CropLabel.plain(namer.colours(each.reading, each.kind), each.kind)
-            ).placed(each.box, each.confidence, each.reading.features)
+            (labels.get(at) or CropLabel.plain(namer.colours(each.reading, each.kind), each.kind))
+            .placed(each.box, each.confidence, each.reading.features)
+            .model_copy(update={"doubtful": each.doubtful})
             for at, each in enumerate(found)
         ]
 

@@ -34,14 +34,16 @@ def remoteness(boxes: Floats, places: Sequence[str], size: Floats) -> Floats:
     return np.sum([costs[place] for place in places], axis=0)
 
 
-def at_place(boxes: Floats, places: Sequence[str], size: Floats, wanted: int | None) -> Mask:
+def at_place(
+    boxes: Floats, places: Sequence[str], size: Floats, wanted: int | None, strictly: bool
+) -> Mask:
     """The boxes that are most at the places. For a plural, all that are on that side."""
     cost = remoteness(boxes, places, size)
     if wanted is None:
         return cost <= (cost.min() + cost.max()) / 2
     axis = int(not {"left", "right", "middle", "end"} & set(places))
     slack = SAME_PLACE * np.median(sides(boxes)[:, axis]) / size[axis]
-    return cost <= np.sort(cost)[:wanted][-1] + slack
+    return cost <= np.sort(cost)[:wanted][-1] + slack * (not strictly)
 
 
 def distances(boxes: Floats, landmarks: Floats) -> Floats:

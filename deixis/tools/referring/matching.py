@@ -1,6 +1,5 @@
-"""How well each object fits the words for what it is and how it looks."""
+"""How well each object's description and attributes fit the words of a phrase."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +13,6 @@ from deixis.language.object_words import term
 from deixis.language.phrases.lexemes import Limit
 from deixis.language.phrases.phrase import Phrase
 from deixis.language.vocabulary import Vocabulary
-from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.describers import colours as pixels
 
 AS_GOOD = 0.85
@@ -23,28 +21,15 @@ IN_NAME, IN_PROSE = 0.8, 0.55
 """The fit of a word that is not an object's kind, but is in its labels or its description."""
 COLOUR_FIELDS = {"colour": 1.0, "main colour": 0.9, "minor colour": 0.75}
 """The fit of a colour, by how much of an object has it."""
-WEARER = 0.5
-"""The fit of "the red shirt" to a person who may be wearing one."""
-RECOGNISED = -4.0
-"""SigLIP's log-odds from which a crop may show a thing that the describer has no word for."""
-CLEAR_GAIN = 0.5
-"""By how much more than its own kind some words must suit a crop, to overrule its description."""
 
 
 class Matcher:
-    """Fits phrases to some objects. SigLIP is used only for words that nothing else explains."""
+    """Fits phrases to what is written of some objects."""
 
-    def __init__(
-        self,
-        index: ObjectIndex,
-        vocabulary: Vocabulary,
-        picture: Picture | None,
-        embedder: SiglipEmbedder | None,
-    ) -> None:
+    def __init__(self, index: ObjectIndex, vocabulary: Vocabulary, picture: Picture | None) -> None:
         self.index, self.objects, self.vocabulary = index, index.objects, vocabulary
-        self.picture, self.embedder = picture, embedder
+        self.picture = picture
         self.listed = index.having("has", *index.values("has"))
-        self._described = index.having("seen", "")
 
     def fit(self, phrase: Phrase) -> tuple[Floats, list[str]]:
         """From 0 to 1 for each object, and the words that only its looks can settle."""
@@ -53,9 +38,9 @@ class Matcher:
         for name in phrase.names:
             fit *= self.index.having("name", name)
         if phrase.noun:
-            named = self._noun(phrase)
+            named = self._noun(phrase.noun)
             fit *= named
-            if named.max(initial=0) in (kinds.VAGUER, WEARER):
+            if named.max(initial=0) == kinds.VAGUER:
                 unexplained.append(phrase.noun)
         for word in phrase.words:
             found = self._word_fit(word)
@@ -75,43 +60,6 @@ class Matcher:
             fit *= within(self.index, limit)
         return fit, unexplained
 
-    def second_look(self, phrase: Phrase) -> Floats:
-        """A looser fit, for a phrase that no description fits.
-
-        Looks may overrule a guessed colour, or find a kind that the detector lacks. They never
-        find a kind that the detector knows and did not see.
-        """
-        among = self._noun(phrase) > 0 if phrase.noun else self._described
-        if not among.any() and _stands_for_a_person(phrase):
-            return self.fit(replace(phrase, noun="person"))[0]
-        unnamed = phrase.noun not in kinds.NOUNS or phrase.noun in kinds.EASILY_MISSED
-        if not among.any() and unnamed:
-            among = self._described
-        # Without its landmarks, or "the violin by the dog" would suit the dog.
-        text = " ".join(["a", *phrase.colours, *phrase.words, phrase.noun or "thing"])
-        return np.where(self._recognised(text, among, CLEAR_GAIN), kinds.CLOSE, 0.0)
-
-    def likeness(self, text: str, among: Mask) -> Floats | None:
-        """SigLIP's log-odds that a text describes each of some objects, if it has seen them all."""
-        if not (self.embedder and among.any()):
-            return None
-        objects = [self.objects[at] for at in among.nonzero()[0].tolist()]
-        boxes = [each.box for each in objects if each.box]
-        if len(boxes) < len(objects):
-            return None
-        seen = [each.features for each in objects if each.features]
-        if len(seen) < len(objects) and not self.picture:
-            return None
-        vector = self.embedder.embed_texts([f"a photo of {text}."])
-        # Another describer's features are in another space.
-        if len(seen) == len(objects) and {len(each) for each in seen} == {vector.shape[1]}:
-            features = np.array(seen, np.float32)
-        elif self.picture:
-            features = self.embedder.embed_pictures([self.picture.crop(box) for box in boxes])
-        else:
-            return None
-        return self.embedder.logits(features, vector)[:, 0].astype(np.float64)
-
     def lightness(self, at: int) -> float:
         """From 0 for black to 1 for white: by its own words, or else by its pixels."""
         entries, box = self.index.entries_at(at), self.objects[at].box
@@ -125,30 +73,10 @@ class Matcher:
         own = [shades.get(value, 0.5) for field, value in entries if field in COLOUR_FIELDS]
         return float(np.mean(own or 0.5))
 
-    def _noun(self, phrase: Phrase) -> Floats:
-        noun = phrase.noun
+    def _noun(self, noun: str) -> Floats:
         fit = self.index.best("kind", partial(kinds.fit, noun))
-        fit = np.where(
-            fit == kinds.SAME, 1.0, np.maximum(fit, self._word_fit(noun)).clip(0, IN_NAME)
-        )
-        if fit.any():
-            return fit
-        if kinds.is_clothing(noun) and phrase.colours and not phrase.indefinite:
-            return WEARER * self.index.having("kind", "person").astype(np.float64)
-        if noun not in kinds.NOUNS and noun not in lexicon.BODY_PARTS:
-            return np.where(self._recognised(f"a {noun}", self._described), kinds.CLOSE, 0.0)
-        return fit
-
-    def _recognised(self, text: str, among: Mask, gain: float = 0.0) -> Mask:
-        """Which of some objects look more like a text than like their own kind."""
-        found = np.zeros_like(among)
-        if (odds := self.likeness(text, among)) is None:
-            return found
-        for at, said in zip(among.nonzero()[0].tolist(), odds, strict=True):
-            if said > RECOGNISED:
-                own = self.likeness(f"a {self.objects[at].kind}", np.arange(len(among)) == at)
-                found[at] = own is None or said > own[0] + gain
-        return found
+        named = np.maximum(fit, self._word_fit(noun)).clip(0, IN_NAME)
+        return np.where(fit == kinds.SAME, 1.0, named)
 
     def _word_fit(self, word: str) -> Floats:
         labelled = self.index.having("label", term(word))
@@ -198,12 +126,3 @@ def within(index: ObjectIndex, limit: Limit) -> Mask:
     lowest = index.numbers(limit.attribute)
     highest = np.fmax(lowest, index.numbers(f"highest {limit.attribute}"))
     return (limit.low <= highest) & (lowest <= limit.high)
-
-
-def _stands_for_a_person(phrase: Phrase) -> bool:
-    """Whether it names someone by clothes or a limb: "striped shirt", "left arm", "red plaid"."""
-    noun = phrase.noun
-    worn = kinds.is_clothing(noun) or noun in lexicon.PATTERNS
-    described = bool(phrase.colours or phrase.places or phrase.shade or phrase.words)
-    terse = worn and described and not phrase.determiner
-    return terse or (noun in lexicon.BODY_PARTS and not phrase.indefinite)

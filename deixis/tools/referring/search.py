@@ -1,11 +1,11 @@
-"""Narrowing a scene down to what one phrase may mean."""
+"""What is exact in a phrase: facts, counts, order, and what "it" or "the other one" stands for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from deixis.core.boxes import Floats, inside
+from deixis.core.boxes import Floats
 from deixis.core.choice import Mask
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
@@ -13,19 +13,16 @@ from deixis.language import lexicon
 from deixis.language.english import plural
 from deixis.language.object_index import ObjectIndex
 from deixis.language.phrases.phrase import Phrase
+from deixis.language.tokens import plain_words
 from deixis.language.vocabulary import Vocabulary
-from deixis.models.embedders import SiglipEmbedder
+from deixis.tools.describers.looking import pointed
 from deixis.tools.referring import geometry
 from deixis.tools.referring.matching import AS_GOOD, Matcher
 
 PLAUSIBLE = 0.3
 """The least fit at which an object can be meant."""
-LIKENESS_MARGIN = 3.0
-"""It stays in if SigLIP's log-odds for it are within this of the best one's."""
 PROMINENT = 0.15
-"""In a photo, "the dog" ignores a dog with under this share of the largest one's area."""
-TOUCHING = ("on", "with")
-"""Relations that overlapping boxes only hint at."""
+"""In a photo, "the second dog" skips a dog with under this share of the largest one's area."""
 BY_NUMBER = {"cheap": "price", "expensive": "price", "best": "rating", "worst": "rating"}
 RECALL = 6
 """For how many turns "the jacket" goes on meaning the jacket that was last discussed."""
@@ -42,18 +39,13 @@ class Shortlisted(SceneReference):
 class ObjectSearch:
     """Narrows a reference's objects, or else those of an `index`, a part of a phrase at a time."""
 
-    def __init__(
-        self,
-        reference: SceneReference,
-        embedder: SiglipEmbedder | None,
-        index: ObjectIndex | None = None,
-    ) -> None:
+    def __init__(self, reference: SceneReference, index: ObjectIndex | None = None) -> None:
         self.reference = reference
         objects = _everything_in(reference)
         self.index = index = ObjectIndex.of(objects) if index is None else index
         known = reference.vocabulary if isinstance(reference, Shortlisted) else None
         self.vocabulary = known or Vocabulary(index)
-        self.matcher = Matcher(index, self.vocabulary, reference.picture, embedder)
+        self.matcher = Matcher(index, self.vocabulary, reference.picture)
         self.places, self.listed = index.places, self.matcher.listed
         self.in_view = self.only([self.places[e.id] for e in reference.scene.objects if e.box])
         self.boxes = np.array([each.box or (0, 0, 0, 0) for each in objects], float).reshape(-1, 4)
@@ -64,16 +56,42 @@ class ObjectSearch:
             for exchange in reversed(reference.history)
             if (mentioned := [self.places[at] for at in exchange.mentioned if at in self.places])
         ]
+        self.rows = [self.places[each.id] for each in reference.candidates]
+        self.candidates = self.only(self.rows)
+        offered = [each for each in reference.objects if each.box]
+        self.pointed = (
+            [self.places[e.id] for e in pointed(offered, reference.at)] if reference.at else []
+        )
+        self.mentions[:0] = [self.pointed[:1]] if self.pointed else []
+        self.narrowed = len(self.rows) < len(self.places)
+        """Whether the candidates are only some of the objects, such as a question's options."""
+        recent = self.only([at for each in self.mentions[:RECALL] for at in each])
+        doubtful = self.only([self.places[each.id] for each in objects if each.doubtful]) & ~recent
+        self.plain = self.in_view & ~doubtful
+        # What was merely seen in an earlier photo has gone with it. Goods can still be bought.
+        current = self.only([self.places[each.id] for each in reference.scene.objects])
+        self.known = ~doubtful & (current | self.listed | (not reference.scene.picture))
 
     def scores(self, phrase: Phrase) -> Floats:
-        """A score for each of the reference's candidates."""
-        candidates = [self.places[each.id] for each in self.reference.candidates]
-        if len(candidates) < len(self.places) and phrase.words:
+        """Over 0.5 for each candidate that fits a phrase exactly, and under it for the rest."""
+        if self.narrowed and phrase.words and not self.vocabulary.knows(phrase.noun):
             # Among a question's few options, the "2" of "the 2 seater" is enough.
-            phrase = phrase if self.vocabulary.knows(phrase.noun) else replace(phrase, noun="")
-        meant, rank = self.find(phrase, self.only(candidates))
+            phrase = replace(phrase, noun="")
+        meant, rank = self.find(phrase, self.candidates & self.known)
         rank = rank / (rank[meant].max() if meant.any() else 1)
-        return np.where(meant, 0.55 + 0.4 * rank, 0.45 * rank.clip(0, 1))[candidates]
+        return np.where(meant, 0.55 + 0.4 * rank, 0.45 * rank.clip(0, 1))
+
+    def possible(self, phrase: Phrase, among: Mask) -> Mask:
+        """Those that the exact parts of a phrase leave, whatever they look like."""
+        for excluded in phrase.excluded:
+            if not self.matcher.fit(excluded)[1]:
+                among = among & ~self.find(excluded, among)[0]
+        fitting = _prefer(among, self.fitting(phrase))
+        if phrase.other:
+            return among & self.others(phrase, fitting)
+        if self.mentions and not (phrase.noun or phrase.generic):
+            return self.in_focus(fitting, phrase)
+        return among
 
     def fitting(self, phrase: Phrase) -> Mask:
         """All that are what a phrase describes, wherever they are and whichever it then picks."""
@@ -102,10 +120,6 @@ class ObjectSearch:
         """The objects that a phrase may mean, and a rank for each, by which to guess among them."""
         fit, unexplained = self.matcher.fit(phrase)
         fit = fit * among
-        # Catalogues and questions of what there is ("is there a red hat?") are read strictly.
-        in_photo = phrase.wanted == self.reference.wanted == 1 and not self.listed.any()
-        if in_photo and fit.max(initial=0) < PLAUSIBLE and not (phrase.names or phrase.limits):
-            fit, unexplained = self.matcher.second_look(phrase) * among, [phrase.noun]
         for excluded in phrase.excluded:
             fit *= ~self.find(excluded, among)[0]
         if phrase.other:
@@ -114,13 +128,7 @@ class ObjectSearch:
         if not kept.any():
             return kept, fit
         for relation, landmarks in phrase.relations:
-            if in_photo and relation in TOUCHING:
-                # Tiny objects are left out, as one may line up with the landmark by chance.
-                large = self.prominent(kept, PROMINENT, 1)
-                large, settled = self.related(large, relation, landmarks, phrase)
-                kept = large if settled and large.any() else kept
-            kept, settled = self.related(kept, relation, landmarks, phrase)
-            unexplained += [] if settled and relation not in TOUCHING else [relation]
+            kept = self.related(kept, relation, landmarks, phrase)[0]
         if not (phrase.noun and (phrase.places or phrase.ordinal)):
             kept = _prefer(kept, self.listed)
         if not (
@@ -130,8 +138,6 @@ class ObjectSearch:
         if phrase.wanted and not phrase.indefinite and not phrase.ranking:
             kept = self.at_hand(kept, phrase.wanted)
         rank = fit * (0.6 + 0.4 * np.sqrt(self.areas / self.areas[kept].max(initial=1)).clip(0, 1))
-        if unexplained and kept.sum() > 1 and phrase.wanted:
-            kept, rank = self.by_looks(kept, rank, phrase)
         for narrow in (self.by_shade, self.by_place, self.by_ranking, self.by_ordinal):
             kept = narrow(kept, phrase) if kept.any() else kept
         if phrase.wanted and not phrase.indefinite and kept.sum() > phrase.wanted:
@@ -139,8 +145,8 @@ class ObjectSearch:
             bare = phrase.wanted == 1 and not (unexplained or phrase.relations)
             named = self.index.having("name", phrase.noun, plural(phrase.noun)) & bare
             kept = _prefer(kept, named) if phrase.noun.title() in phrase.text else kept
-            kept = self.whole(self.recent(kept, phrase.wanted), phrase.wanted)
-            kept = _prefer(self.prominent(kept, PROMINENT, phrase.wanted), named)
+            kept = self.prominent(self.recent(kept, phrase.wanted), PROMINENT, phrase.wanted)
+            kept = _prefer(kept, named)
         return kept, rank
 
     def only(self, places: Sequence[int]) -> Mask:
@@ -202,7 +208,7 @@ class ObjectSearch:
         self, kept: Mask, relation: str, landmarks: Sequence[Phrase], phrase: Phrase
     ) -> tuple[Mask, bool]:
         """Those in a relation to the landmarks, and whether the landmarks were found."""
-        found = [self.find(landmark, self.in_view)[0] for landmark in landmarks]
+        found = [self.find(landmark, self.plain)[0] for landmark in landmarks]
         if not all(each.any() for each in found) or not (kept & self.in_view).any():
             # "What is next to the piano?" has no answer without a piano.
             vague = phrase.determiner in ("what", "any") and not phrase.noun
@@ -214,26 +220,10 @@ class ObjectSearch:
         else:
             several = phrase.wanted != 1 or bool(phrase.ordinal or phrase.ranking)
             several &= phrase.plural or relation in ("on", "near") or phrase.determiner != "what"
-            several |= relation in TOUCHING and not self.listed.any()
             result[shown] = geometry.related(relation, self.boxes[shown], ends, several)
         # A flat picture shows left and right for certain, but not what touches or hides what.
         certain = relation in ("left", "right", "above", "below", "between") or phrase.indefinite
         return (result, True) if result.any() or certain else (kept, False)
-
-    def by_looks(self, kept: Mask, rank: Floats, phrase: Phrase) -> tuple[Mask, Floats]:
-        odds = self.matcher.likeness(phrase.text, kept)
-        kind = dict(self.index.entries_at(int(kept.argmax())))["kind"]
-        plain = self.matcher.likeness(f"a {kind}", kept)
-        if odds is None or plain is None:
-            return kept, rank
-        # A clear view of a thing suits any words for it, so what counts is the gain over its kind.
-        gain = odds - plain
-        behind, rank = np.zeros(len(kept)), rank.copy()
-        behind[kept] = gain.max() - gain
-        rank[kept] *= np.exp((odds - odds.max() - behind[kept]) / 8)
-        # Where the phrase also says where the thing is, looks only rule out the plainly wrong.
-        margin = LIKENESS_MARGIN * (2 if phrase.places or phrase.ordinal else 1)
-        return kept & (behind <= margin), rank
 
     def by_shade(self, kept: Mask, phrase: Phrase) -> Mask:
         if not phrase.shade:
@@ -252,7 +242,9 @@ class ObjectSearch:
         places = [lexicon.PLACES[place] for place in phrase.places]
         wanted = None if phrase.ranking else phrase.wanted
         result = np.zeros_like(kept)
-        result[kept] = geometry.at_place(self.boxes[kept], places, self.size, wanted)
+        # In answer to a question, or with "rightmost", the smallest lead decides.
+        strictly = self.narrowed or any(each.endswith("st") for each in plain_words(phrase.text))
+        result[kept] = geometry.at_place(self.boxes[kept], places, self.size, wanted, strictly)
         return result
 
     def by_ranking(self, kept: Mask, phrase: Phrase) -> Mask:
@@ -304,14 +296,6 @@ class ObjectSearch:
             if (again := kept & self.only(mentioned)).sum() >= wanted:
                 return again
         return kept
-
-    def whole(self, kept: Mask, least: int) -> Mask:
-        """Leave out what lies mostly inside a much bigger one, as a door does in a fridge."""
-        found = kept & ~self.listed
-        boxes, areas = self.boxes[found], self.areas[found]
-        parts = np.zeros_like(kept)
-        parts[found] = ((inside(boxes, boxes) > 0.5) & (areas[:, None] < 0.5 * areas)).any(1)
-        return kept & ~parts if (kept & ~parts).sum() >= least else kept
 
     def prominent(self, kept: Mask, share: float, least: int) -> Mask:
         """Leave out what is too small to be noticed. Goods for sale count whatever their size."""

@@ -1,6 +1,7 @@
 // The conversation panel. The server holds the conversation, and this draws whatever it sends.
 
 import { $, button, capital, fill, h, tell, update } from "./dom.js";
+import { pointed, unpoint } from "./pointing.js";
 import { act } from "./server.js";
 
 const lines = (text) => text.split("\n").map((line) => h("p", { dir: "auto" }, line));
@@ -73,7 +74,8 @@ export class Chat {
     if (this.busy) return;
     const message = $("message").value;
     $("message").value = "";
-    if (!(await this.say(message))) $("message").value ||= message;
+    if (await this.say(message, pointed())) unpoint();
+    else $("message").value ||= message;
   }
 
   /** Run one of the page's actions, and say whether it worked. */
@@ -113,8 +115,8 @@ export class Chat {
     }
     // A question that lists its options by number needs only the numbers to click.
     const listed = turns.at(-1)?.reply.match(/^\d+\. /gm)?.length;
-    const options = candidates.slice(0, listed).map(({ description }, at) => {
-      const words = h(listed ? "span.unseen" : "span", { dir: "auto" }, capital(description));
+    const options = candidates.slice(0, listed).map(({ label }, at) => {
+      const words = h(listed ? "span.unseen" : "span", { dir: "auto" }, capital(label));
       return button([h("span.number", {}, at + 1), words], () => this.pick(at + 1), ".option");
     });
     return listed && options.length ? h("div.numbers.buttons", {}, options) : options;

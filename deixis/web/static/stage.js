@@ -1,15 +1,19 @@
 // The picture under discussion with its boxes, and opening another source.
 
 import { $, capital, fill, h, tell } from "./dom.js";
+import { unpoint } from "./pointing.js";
 import { act, address } from "./server.js";
 
 export function showPicture(picture, chat) {
   const { referents, candidates } = chat.state;
   $("frame").hidden = !picture;
   $("no-picture").hidden = Boolean(picture);
-  if (!picture) return;
+  if (!picture) return unpoint();
   const source = address(`${chat.path}/picture`, { key: picture.key });
-  if ($("picture").getAttribute("src") !== source) $("picture").src = source;
+  if ($("picture").getAttribute("src") !== source) {
+    $("picture").src = source;
+    unpoint();
+  }
   $("frame").style.setProperty("--shape", picture.size[0] / picture.size[1]);
   const meant = referents.map(({ description, box }) => {
     const caption = referents.length <= 3 && h("span.caption", {}, capital(description));

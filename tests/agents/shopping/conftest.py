@@ -11,6 +11,7 @@ def shop():
         return deixis.chat(
             model=model or deixis.ScriptedModel(replies=["It has two pockets."]),
             coreference={"embedder": None},
+            finder=None,
             **given,
         )
 

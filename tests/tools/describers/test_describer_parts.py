@@ -78,8 +78,9 @@ def test_a_second_box_on_one_object_is_dropped_but_not_a_child_before_a_parent()
         ((300, 0, 400, 100), [0, 0.5]),
     ]
     boxes, probabilities = map(np.array, zip(*rows, strict=True))
-    found = detected(Detections(boxes, probabilities, ["person", "chair"]), 0.8)
+    found, doubted = detected(Detections(boxes, probabilities, ["person", "chair"]), 0.8)
     assert [each.box for each in found] == [rows[0][0], rows[3][0]]
+    assert [each.box for each in doubted] == [rows[2][0], rows[4][0]]
 
 
 def test_labels_read_as_words():

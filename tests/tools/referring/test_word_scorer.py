@@ -1,11 +1,11 @@
-import numpy as np
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from deixis.core.reference import Exchange, SceneReference
 from deixis.core.scene import Scene, SceneObject
-from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.referring.scorer import WordScorer
 
 ROOM = {
@@ -126,39 +126,19 @@ def test_a_speck_in_line_with_a_landmark_does_not_hide_what_touches_it():
     assert meant("guy leaning on truck", objects=objects) == {"worker"}
 
 
-class SeesGrey(SiglipEmbedder):
-    """Takes every crop for whatever is said to be grey."""
+def test_in_answer_to_a_question_the_smallest_lead_decides():
+    objects = [
+        SceneObject(id=x, description="bottle", kind="bottle", box=(x, 100, x + 60, 300))
+        for x in (100, 130, 136, 500)
+    ]
+    reference = SceneReference.of("the one furthest to the right", Scene(objects=objects))
+    reference = replace(reference, candidates=reference.candidates[:3])
+    assert (WordScorer().score(reference).probabilities >= 0.5).tolist() == [False, False, True]
 
-    def embed_texts(self, texts):
-        return np.array([[0 if "grey" in text else -3] for text in texts], np.float32)
 
-    def logits(self, pictures, texts):
-        return pictures @ texts.T
-
-
-@pytest.mark.parametrize(
-    ("utterance", "attributes", "wanted", "found"),
-    [
-        ("the grey suitcase", {}, 1, True),
-        ("the grey case", {}, 1, True),
-        ("the pink suitcase", {}, 1, False),
-        ("the grey dog", {}, 1, False),
-        ("the lamp by the grey wall", {}, 1, False),
-        ("a grey suitcase", {}, None, False),
-        ("the grey suitcase", {"colour": "green", "price": 90}, 1, False),
-    ],
-)
-def test_looks_overrule_only_what_the_describer_guessed(utterance, attributes, wanted, found):
-    suitcase = SceneObject(
-        id=0,
-        description="green suitcase",
-        colours=["green"],
-        box=(0, 0, 90, 90),
-        attributes=attributes,
-        features=[1],
-    )
-    reference = SceneReference.of(utterance, Scene(objects=[suitcase]), wanted=wanted)
-    assert (WordScorer(embedder=SeesGrey()).score(reference).probabilities[0] >= 0.5) == found
+def test_a_doubtful_box_is_never_counted():
+    faint = SceneObject(id="faint", description="cup", box=(400, 20, 600, 200), doubtful=True)
+    assert meant("the cups", objects=[*OBJECTS, faint]) == {"cup", "high cup"}
 
 
 WORDS = """the a red brown chair chairs cup one other not left of next to between and second biggest

@@ -300,7 +300,7 @@ class Locate(Tool):
 
 def where(item: Referent, shop: Shop, briefly: bool = False) -> str:
     """An item's place, after a space: " on the left, next to the blue jeans". Empty if unseen."""
-    others = [each for each in shop.view.scene.objects if each.box and each.id != item.id]
+    others = [each for each in shop.view.scene.in_sight if each.id != item.id]
     if not item.box:
         return ""
     if briefly:

@@ -17,6 +17,7 @@ from deixis.core.scene import SceneObject
 from deixis.language import kinds
 from deixis.language.english import plural
 from deixis.language.phrases.phrase import Phrase
+from deixis.tools.describers.looking import pointed
 from deixis.tools.tool import Answer, Call, Tool
 
 MAX_ALIKE, MAX_THINGS = 5, 4
@@ -59,6 +60,7 @@ class MatchPhoto(Tool):
             return f"I have no {plural(sort)} in the catalogue."
         same = pictured_in(shop, everything, shop.picture)
         same = same.where(shop.fitting(f"any {sort}")) if sort else same
+        same = same.first(0) if shop.at else same
         alike, close = looking_like(shop, items, _part(shop, phrase))
         alike = alike.first(MAX_ALIKE)
         alike = alike.ordered(alike.index.numbers("price")) if asked.cheapest else alike
@@ -81,6 +83,10 @@ def _part(shop: Shop, phrase: Phrase) -> Picture:
     """What a phrase points at in the photo: a thing, or whoever wears it, or else all of it."""
     photo, seen = shop.picture, _things(shop)
     assert photo
+    if shop.at and _area(shop.at):
+        return photo.crop(shop.at)
+    if shop.at and (under := pointed(seen, shop.at)) and under[0].box:
+        return photo.crop(under[0].box)
     ids = [each.id for each in seen]
     found = [e.id for e in shop.matching(phrase.text, ids)] if phrase.describes and ids else []
     if not found and phrase.describes and (not phrase.noun or kinds.is_clothing(phrase.noun)):
@@ -93,8 +99,7 @@ def _part(shop: Shop, phrase: Phrase) -> Picture:
 
 def _things(shop: Shop) -> list[SceneObject]:
     """The photo's objects, the largest first."""
-    boxed = [each for each in shop.view.scene.objects if each.box]
-    return sorted(boxed, key=lambda each: -_area(each.box or (0, 0, 0, 0)))
+    return sorted(shop.view.scene.in_sight, key=lambda each: -_area(each.box or (0, 0, 0, 0)))
 
 
 def _is_sold_as(seen: str, kind: str) -> bool:
