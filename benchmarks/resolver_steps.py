@@ -21,7 +21,6 @@ from deixis.tools.referring.scorer import SceneScorer
 DATA, OUT = map(Path, sys.argv[1:3])
 STEPS = {
     "descriptions": Resolve(finder=None, coreference=SceneScorer(head=None)),
-    "blind": Resolve(finder=None, coreference=SceneScorer(embedder=None, finder=None)),
     "siglip": Resolve(finder=None, coreference=SceneScorer(finder=None)),
     "default": Resolve(),
     "each": Resolve(recheck=Marking(local=True, method="each")),

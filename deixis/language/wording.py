@@ -22,11 +22,13 @@ Namer = Callable[[str], str | None]
 
 def in_known_words(phrase: str, vocabulary: Vocabulary, name: Namer) -> str:
     said = words(folded(phrase), Whole.DECIMALS)
-    unknown = [word for word in said if not _is_known(word, vocabulary)]
+    tokens = lexemes(phrase, vocabulary.names)
+    named = {word for each in tokens if each.is_name for word in each.word.split()}
+    unknown = [word for word in said if not (word in named or _is_known(word, vocabulary))]
     # "As" and "do" are English words too, but start no English phrase.
     if not _GLOSSARY.keys().isdisjoint(unknown) or (unknown and said[0] in ("as", "do")):
         return _translated(phrase, vocabulary, name)
-    for token in reversed(lexemes(phrase, vocabulary.names)):
+    for token in reversed(tokens):
         if not (token.is_name or _is_known(token.word, vocabulary) or is_english(token.word)):
             meant = _respelled(token.word, vocabulary) or name(phrase[token.start : token.end])
             phrase = phrase[: token.start] + (meant or token.word) + phrase[token.end :]

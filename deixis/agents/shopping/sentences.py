@@ -35,6 +35,8 @@ def mended(readings: list[Reading], shop: Shop) -> list[Reading]:
         if before.act == "remark" and reading.act in ABOUT_AN_ITEM and points_back and about:
             # "I like the green dress. How much is it?"
             reading = reading.naming(about[-1])
+            if reading.act == "add":  # The remark only leads up to the order, and is no second one.
+                found[-1] = replace(before, rivals=[])
         elif (
             before.act in _SEARCHES
             and reading.act in _SEARCHES

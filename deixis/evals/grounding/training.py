@@ -22,16 +22,16 @@ from deixis.evals.grounding.evaluation import RIGHT_AT, read_cases
 from deixis.evals.runner import Case, Record
 from deixis.evals.statistics import proportion_interval
 from deixis.graphs.resolve import Resolve
-from deixis.tools.referring.evidence import FINDER, SIGLIP, Evidence
-from deixis.tools.referring.ranker import Batch, Ranker
+from deixis.tools.referring.evidence import FINDER, Evidence
+from deixis.tools.referring.ranker import Ranker
 from deixis.tools.referring.scorer import WordScorer, left_open, read
 from deixis.tools.referring.search import ObjectSearch
 
 STEPS, BATCH, LEARNING_RATE = 2000, 64, 0.01
 WRITTEN = 3
 """For how many drills a phrase that a person wrote counts."""
-BLIND, NO_FINDER = 0.15, 0.1
-"""How often a phrase is learned with no picture, and with no finder, as scenes may come."""
+NO_FINDER = 0.15
+"""How often a phrase is learned without the finder's opinion, which a config may turn off."""
 
 
 class Lesson(NamedTuple):
@@ -47,11 +47,11 @@ def train(graph: Resolve, data: Path, out: Path, seed: int = 0) -> Record:
         raise SetupError("The resolver is the head of the scorer `scenes`, with an embedder.")
     scorer, encoder = graph.coreference, graph.coreference.embedder.name
     learned, held_out = (_by_photo(data / split) for split in ("train", "dev"))
-    draw, untrained = random.Random(seed), scorer.replaced(head=None)
+    draw = random.Random(seed)
     lessons = [
         lesson
         for path, cases in progress(learned.items(), "Photos", len(learned))
-        for lesson in lessons_of(graph, untrained, Picture.open(path), cases, draw)
+        for lesson in lessons_of(graph, scorer, Picture.open(path), cases, draw)
     ]
     ranker, about = fit(lessons, seed), {"encoder": encoder, "finder": bool(scorer.finder)}
     ranker.save(out, held_out=[], **about)
@@ -116,16 +116,18 @@ def lessons_of(
 def fit(lessons: Sequence[Lesson], seed: int) -> Ranker:
     torch.manual_seed(seed)
     draw, first = np.random.default_rng(seed), lessons[0].evidence
-    usual = np.mean([e.evidence.wording for e in lessons if e.evidence.wording is not None], axis=0)
+    usual = np.mean([each.evidence.wording for each in lessons], axis=0)
     ranker = Ranker(first.names, len(first.cues), first.layout.shape[1], len(usual))
     ranker.usual_wording[:] = torch.tensor(usual)
     optimiser = torch.optim.Adam(ranker.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, STEPS)
     penalties = {"direct": 1e-3, "hidden": 3e-4, "by_cues": 3e-4, "by_wording": 1e-2}
     weights = [(penalties[n.split(".")[0]], w) for n, w in ranker.named_parameters() if w.ndim > 1]
+    of_the_finder = torch.tensor([name.startswith(FINDER) for name in first.names])
     for _ in range(STEPS):
         some = [lessons[at] for at in draw.integers(len(lessons), size=BATCH)]
-        batch = _with_less(ranker.batch([each.evidence for each in some]), first.names)
+        batch = ranker.batch([each.evidence for each in some])
+        batch.looks.masked_fill_((torch.rand(BATCH, 1, 1) < NO_FINDER) & of_the_finder, 0)
         meant = [
             e.right[draw.choice(len(e.shares), p=e.shares)] if len(e.shares) else e.right.sum(0)
             for e in some
@@ -141,11 +143,3 @@ def fit(lessons: Sequence[Lesson], seed: int) -> Ranker:
         optimiser.step()
         schedule.step()
     return ranker.eval()
-
-
-def _with_less(batch: Batch, names: Sequence[str]) -> Batch:
-    luck = torch.rand(len(batch.looks), 1)
-    blind, no_finder = luck < BLIND, luck < BLIND + NO_FINDER
-    siglip, finder = (torch.tensor([e.startswith(s) for e in names]) for s in (SIGLIP, FINDER))
-    kept = ~((blind & siglip) | (no_finder & finder))
-    return batch._replace(looks=batch.looks * kept[:, None], wording=batch.wording * ~blind)

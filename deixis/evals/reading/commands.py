@@ -21,6 +21,12 @@ EPOCHS, FURTHER_EPOCHS, TOPIC_EPOCHS = 6, 1, 3
     help=f"[default: {FURTHER_EPOCHS}, or {EPOCHS} with --anew]",
 )
 @click.option("--limit", type=click.IntRange(min=1), help="Shipped examples in each epoch.")
+@click.option(
+    "--keep",
+    type=click.FloatRange(0, 1),
+    default=0,
+    help="The share of the starting head to mix back in, so that less is forgotten.",
+)
 @common_options
 def train_reader(
     options: Options,
@@ -28,6 +34,7 @@ def train_reader(
     out: Path,
     agent: str,
     anew: bool,
+    keep: float,
     epochs: int | None,
     limit: int | None,
     seed: int,
@@ -40,7 +47,7 @@ def train_reader(
         reader = config.part("reader", Reader, "tagger")
     start = None if anew else reader.head or shipped_head(agent)
     epochs = epochs or (EPOCHS if anew else FURTHER_EPOCHS)
-    done = readers.train_reader(agent, data, out, reader.encoder, start, epochs, limit, seed)
+    done = readers.train_reader(agent, data, out, reader.encoder, start, epochs, limit, seed, keep)
     options.emit(
         done,
         f"Learned from {done['examples']:,} shipped examples and {done['own']:,} of yours. The "

@@ -61,8 +61,12 @@ def train_reader(
     epochs: int,
     limit: int | None,
     seed: int,
+    keep: float = 0,
 ) -> dict[str, Any]:
-    """`data` are files of a user's own messages, and folders of those or of public data sets."""
+    """`data` are files of a user's own messages, and folders of those or of public data sets.
+
+    `keep` is the share of the `start` head that is mixed back in, so that less is forgotten.
+    """
     corpus, draw = Corpus.of(assistant), random.Random(seed)
     folders = [path for path in data if path.is_dir()]
     files = [
@@ -88,6 +92,10 @@ def train_reader(
             raise UserError(f"{start} is not for the {assistant} assistant.")
         tagger.take_over(head.arrays, Labels(**head.about["labels"]))
     fit(tagger, plan, draw, LEARNING_RATE / (2 if start else 1))
+    if start and keep:
+        new = tagger.arrays()
+        tagger.take_over(head.arrays, Labels(**head.about["labels"]))
+        tagger.take({k: keep * old + (1 - keep) * new[k] for k, old in tagger.arrays().items()})
     tagger.take(arrays := tagger.arrays())  # Cut-offs are fitted at the precision that is saved.
     fitted = calibrate(tagger, corpus.held_out)
     about = {"assistant": assistant, "encoder": encoder.name, "labels": corpus.labels.model_dump()}

@@ -18,8 +18,8 @@ from deixis.tools.referring.search import RECALL, ObjectSearch
 
 PLACES = ("left", "right", "middle", "top", "bottom", "front", "back", "end")
 SIZES = ("big", "small", "tall", "shorter")
-SIGLIP, FINDER = "siglip", "finder"
-"""The starts of the names of the columns that need each model. Without it they are 0."""
+FINDER = "finder"
+"""The start of the names of the columns that are 0 without a finder."""
 Columns = dict[str, Floats]
 
 
@@ -32,7 +32,7 @@ class Evidence:
     """A row for each object: where it is and how large, in shares of the picture."""
     cues: Floats
     """Which places, sizes and ordinals the phrase names."""
-    wording: Vectors | None
+    wording: Vectors
     """SigLIP's vector of the phrase, for the ways of saying those that the parser lacks."""
 
 
@@ -40,7 +40,7 @@ def gathered(
     search: ObjectSearch,
     phrase: Phrase,
     among: Mask,
-    embedder: SiglipEmbedder | None,
+    embedder: SiglipEmbedder,
     finder: Finder | None,
 ) -> Evidence:
     objects = [search.index.objects[at] for at in np.flatnonzero(among).tolist()]
@@ -83,19 +83,17 @@ def _by_siglip(
     objects: list[SceneObject],
     picture: Picture | None,
     texts: list[str],
-    embedder: SiglipEmbedder | None,
-) -> tuple[Columns, Vectors | None]:
-    names = ["phrase", "noun", "phrase around", "noun around", "own kind", "present"]
-    columns, wording = np.zeros((len(names), len(objects))), None
-    visible = picture or all(each.features for each in objects)
-    if embedder and visible and (crops := crop_vectors(objects, picture, embedder)) is not None:
-        boxes = [each.box for each in objects if each.box]
-        around = embedder.embed_in_place(picture, boxes) if picture else crops
-        texts = [*texts, *(each.kind or each.description for each in objects)]
-        said, own = np.split(embedder.embed_texts([f"a photo of {each}." for each in texts]), [2])
-        cosines = np.vstack([said @ crops.T, said @ around.T, (own * crops).sum(1)])
-        columns, wording = np.vstack([30 * (cosines - 0.07), np.ones(len(objects))]), said[0]
-    return {f"{SIGLIP} {name}": own for name, own in zip(names, columns, strict=True)}, wording
+    embedder: SiglipEmbedder,
+) -> tuple[Columns, Vectors]:
+    crops = crop_vectors(objects, picture, embedder)
+    assert crops is not None
+    boxes = [each.box for each in objects if each.box]
+    around = embedder.embed_in_place(picture, boxes) if picture else crops
+    texts = [*texts, *(each.kind or each.description for each in objects)]
+    said, own = np.split(embedder.embed_texts([f"a photo of {each}." for each in texts]), [2])
+    cosines = np.vstack([said @ crops.T, said @ around.T, (own * crops).sum(1)])
+    names = ("phrase", "noun", "phrase around", "noun around", "own kind")
+    return dict(zip(names, 30 * (cosines - 0.07), strict=True)), said[0]
 
 
 def _by_finder(
@@ -117,7 +115,7 @@ def _by_words(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
     return {
         "kind": fit(Phrase(noun=phrase.noun))[0][among] * bool(phrase.noun),
         "description": fit(phrase)[0][among],
-        "colour": fit(Phrase(colours=colours[:1]))[0][among] - bool(colours) - (not colours),
+        "colour": fit(Phrase(colours=colours[:1]))[0][among] - 1,
     }
 
 

@@ -57,7 +57,7 @@ class Ranker(nn.Module):
             padded([each.layout for each in cases]),
             padded([np.ones(len(each.looks)) for each in cases]),
             padded([each.cues for each in cases]),
-            padded([0 * usual if e.wording is None else 2 * (e.wording - usual) for e in cases]),
+            padded([2 * (each.wording - usual) for each in cases]),
         )
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:

@@ -49,7 +49,8 @@ class WordScorer(Scorer[SceneReference]):
     takes: ClassVar[type[Choice]] = SceneReference
 
     head: Path | None = HEADS / "resolver"
-    """What `deixis train resolver` saved. With null, only descriptions and boxes are matched."""
+    """What `deixis train resolver` saved. Without it, or its `embedder`, or anything to look at,
+    only descriptions and boxes are matched."""
     coverage: float = Field(default=0.88, gt=0, lt=1)
     """How often the object that is meant in a photo should survive the cut-off."""
     embedder: SiglipEmbedder | None = part(SiglipEmbedder, "siglip")
@@ -68,7 +69,7 @@ class WordScorer(Scorer[SceneReference]):
         lowered = fitted * (AS_LIKELY if any(map(is_bare, phrases)) else 1)
         cutoff = min(lowered or LEAST, AS_LIKELY * scores.max(initial=0) or 1)
         same_finder = bool(self.finder) == self.saved.about["finder"]
-        if fitted and choice.picture and self._has_encoder and same_finder:
+        if fitted and choice.picture and same_finder:
             return Scores(scores, "resolver", "resolver", cutoff)
         # With no threshold, the decision claims no guarantee.
         return Scores(_about_a_half(scores, cutoff), "resolver", "resolver")
@@ -86,8 +87,9 @@ class WordScorer(Scorer[SceneReference]):
         return scores[search.rows]
 
     def evidence(self, search: ObjectSearch, phrase: Phrase, among: Mask) -> Evidence:
+        assert self.embedder
         finder = None if search.listed.any() else self.finder
-        return gathered(search, phrase, among, self.embedder if self._has_encoder else None, finder)
+        return gathered(search, phrase, among, self.embedder, finder)
 
     @cached_property
     def saved(self) -> SavedHead:
@@ -100,16 +102,19 @@ class WordScorer(Scorer[SceneReference]):
 
         return Ranker.of(self.saved)
 
-    @property
-    def _has_encoder(self) -> bool:
-        name = self.embedder and self.embedder.name
-        return not self.head or name == self.saved.about["encoder"]
+    def _can_look(self, choice: SceneReference) -> bool:
+        """Whether the network has what it needs: its own encoder, and pixels or their vectors."""
+        boxed = [each for each in choice.scene.objects if each.box]
+        if not (self.head and self.embedder and boxed):
+            return False
+        width = self.saved.about["shape"][-1]
+        visible = choice.picture or all(len(each.features or ()) == width for each in boxed)
+        return bool(visible and self.embedder.name == self.saved.about["encoder"])
 
     def _is_only_seen(self, choice: SceneReference) -> bool:
-        """Whether nothing is known of the objects but what a describer saw."""
-        objects = [each for scene in (choice.scene, *choice.earlier) for each in scene.objects]
-        listed = any(each.attributes for each in objects)
-        return bool(self.head and not listed and any(each.box for each in choice.scene.objects))
+        """Whether nothing is known of the objects but how they look."""
+        objects = (each for scene in (choice.scene, *choice.earlier) for each in scene.objects)
+        return not any(each.attributes for each in objects) and self._can_look(choice)
 
     def _seen(self, search: ObjectSearch, phrase: Phrase) -> Floats:
         scores = search.scores(phrase)
@@ -127,7 +132,7 @@ class WordScorer(Scorer[SceneReference]):
         scores = search.scores(phrase)
         kept = scores >= 0.5
         doubt = phrase.wanted == 1 and 1 < kept.sum() <= MAX_WEIGHED and search.in_view[kept].all()
-        if self.head and doubt and search.reference.picture and search.matcher.fit(phrase)[1]:
+        if doubt and search.matcher.fit(phrase)[1] and self._can_look(search.reference):
             # A large product suits any words better, so what counts is the gain over its noun.
             bare = Phrase(text=f"the {phrase.noun or 'thing'}", noun=phrase.noun, determiner="the")
             said, plain = (
@@ -179,8 +184,10 @@ def left_open(search: ObjectSearch, phrase: Phrase, exactly: Mask) -> list[Mask]
         return []
     fit, unexplained = search.matcher.fit(phrase)
     in_context = search.narrowed or (search.mentions and not phrase.noun)
-    counted = phrase.wanted != 1 or phrase.ordinal > 1 or (in_context and not unexplained)
-    if counted and (exactly.any() or (fit.any() and search.reference.history)):
+    extreme = phrase.ranking.endswith("st") or in_context
+    counted = phrase.wanted != 1 or phrase.ordinal > 1 or (extreme and not unexplained)
+    # "The fifth chair" of four is not there, but a terse "third row" may mean something else.
+    if counted and (exactly.any() or (fit.any() and phrase.determiner and not unexplained)):
         return []
     among = search.candidates & search.in_view
     among = search.possible(phrase, among)

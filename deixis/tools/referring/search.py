@@ -70,7 +70,8 @@ class ObjectSearch:
         self.plain = self.in_view & ~doubtful
         # What was merely seen in an earlier photo has gone with it. Goods can still be bought.
         current = self.only([self.places[each.id] for each in reference.scene.objects])
-        self.known = ~doubtful & (current | self.listed | (not reference.scene.picture))
+        offered_anyway = self.narrowed or not reference.scene.picture
+        self.known = ~doubtful & (current | self.listed | offered_anyway)
 
     def scores(self, phrase: Phrase) -> Floats:
         """Over 0.5 for each candidate that fits a phrase exactly, and under it for the rest."""

@@ -116,7 +116,11 @@ def test_the_terms_are_quoted_and_otherwise_the_contact_is_given(shop, written):
     assert chat.send("how long does shipping take?").reply.endswith(
         "days.\nZone | Price\nEurope | €9"
     )
-    assert chat.send("can I return it if it doesn't fit?").reply.endswith("30 days, unworn.")
+    assert (
+        chat.send("can I return it if it doesn't fit?")
+        .reply.splitlines()[2]
+        .endswith("30 days, unworn.")
+    )
     assert chat.send("do you have a student discount?").reply.endswith(contact)
 
 

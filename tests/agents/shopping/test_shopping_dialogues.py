@@ -214,7 +214,7 @@ def test_a_catalogue_with_no_picture_can_be_talked_about(shop, tmp_path):
     assert "€1299.00" in chat.send("add item 102").reply
 
 
-def test_objects_of_an_earlier_picture_and_the_cart_outlast_a_new_one(shop):
+def test_the_cart_outlasts_a_picture_and_what_was_only_seen_in_it_does_not(shop):
     def scene(kind):
         return Scene(objects=[SceneObject(id=0, description=kind, kind=kind, box=(0, 0, 9, 9))])
 
@@ -223,7 +223,9 @@ def test_objects_of_an_earlier_picture_and_the_cart_outlast_a_new_one(shop):
     chat.open(scene=scene("vase"), image=Image.new("RGB", (20, 20), "blue"))
     chat.send("add the vase")
     assert [line.description for line in chat.context.cart.lines] == ["lamp", "vase"]
-    assert "not in view" in chat.send("where is the lamp?").reply
+    assert "don't see a lamp" in chat.send("where is the lamp?").reply
+    chat.send("remove the lamp")
+    assert [line.description for line in chat.context.cart.lines] == ["vase"]
 
 
 def test_a_simmc_scene_is_a_shop(shop, data):
@@ -243,12 +245,15 @@ def test_the_trained_scorer_helps_in_simmc_scenes_but_finds_nothing_absent(shop,
     ).context.scene
     graph = deixis.load("resolve", coreference={"embedder": None})
 
-    def decide(utterance):
-        return graph.invoke({"scene": scene, "utterance": utterance})["decision"]
+    rules = deixis.load("resolve", coreference={"use": "words", "embedder": None})
+
+    def decide(utterance, by=graph):
+        return by.invoke({"scene": scene, "utterance": utterance})["decision"]
 
     placed = decide("the jacket on the back wall")
-    assert placed.basis != "rules" and placed.selected[0].text.endswith("jacket")
-    assert decide("the leftmost jacket").basis == "rules"
+    assert placed != decide("the jacket on the back wall", rules)
+    assert placed.selected[0].text.endswith("jacket")
+    assert decide("the leftmost jacket") == decide("the leftmost jacket", rules)
     assert decide("the sofa on the back wall").status == "none"
 
 

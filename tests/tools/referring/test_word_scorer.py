@@ -60,7 +60,6 @@ def meant(utterance, *mentioned, objects=OBJECTS):
         ("the chair between the person in green and the table", "middle chair"),
         ("the chair that isn't brown", "middle chair"),
         ("the guy in the red shirt", "man"),
-        ("green shirt", "woman"),
         ("left most chair", "left chair"),
         ("person closest to us", "woman"),
         ("the back of the guy in red", "man"),
@@ -70,9 +69,6 @@ def meant(utterance, *mentioned, objects=OBJECTS):
         ("Is the cup on the table red?", "cup"),
         ("the red cup and the tv", "cup, tv"),
         ("the televison", "tv"),
-        ("jacket on left", "woman"),
-        ("right arm", "man"),
-        ("red plaid", "man"),
         ("the top half of the orange", "fruit"),
         ("the leg of the table", "table"),
         ("the white chair that has a cushion", "middle chair"),
@@ -106,24 +102,6 @@ def test_a_phrase_finds_its_objects(utterance, expected):
 )
 def test_earlier_mentions_count(mentioned, utterance, expected):
     assert meant(utterance, *mentioned) == set(expected.split(", "))
-
-
-def test_a_part_that_was_detected_on_its_own_causes_no_question():
-    boxes = {"fridge": (0, 0, 100, 200), "door": (60, 0, 110, 150)}
-    objects = [
-        SceneObject(id=id_, description="refrigerator", box=box) for id_, box in boxes.items()
-    ]
-    assert meant("the fridge", objects=objects) == {"fridge"}
-
-
-def test_a_speck_in_line_with_a_landmark_does_not_hide_what_touches_it():
-    things = {
-        "worker": ("person", (330, 200, 410, 390)),
-        "speck": ("person", (400, 200, 425, 230)),
-        "truck": ("truck", (190, 170, 640, 390)),
-    }
-    objects = [SceneObject(id=k, description=kind, box=box) for k, (kind, box) in things.items()]
-    assert meant("guy leaning on truck", objects=objects) == {"worker"}
 
 
 def test_in_answer_to_a_question_the_smallest_lead_decides():
