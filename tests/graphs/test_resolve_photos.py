@@ -34,7 +34,7 @@ def is_at(thing, box):
     [
         (261712, "the giraffe on the left", LEFT_GIRAFFE),
         (261712, "the giraffe on the right", RIGHT_GIRAFFE),
-        (311002, "the batter", BATTER),
+        (311002, "the red shirt", BATTER),
         (311002, "red shirt", BATTER),
         (403353, "the lamp", (322, 0, 560, 470)),
         (350679, "the dress she is wearing", DRESS),

@@ -1,9 +1,8 @@
-from pathlib import Path
-
 import pytest
 
 from deixis.agents.base import Agent
 from deixis.configs.config import Config
+from deixis.core.files import HEADS
 from deixis.graphs.base import Graph
 from deixis.tools.triage.trained import TrainedClassifier
 
@@ -16,12 +15,12 @@ def trained_parts(job, *presets):
         part
         for part in parts
         if isinstance(part, TrainedClassifier)
-        or isinstance(getattr(part, "head", None), Path)
+        or getattr(part, "head", None) not in (None, HEADS / "resolver")
         or type(part).__module__.startswith(("deixis.tools.ambiguity", "deixis.tools.coreference"))
     ]
 
 
 @pytest.mark.parametrize("job", ["triage", "resolve", "shopping", "crisis"])
-def test_the_preset_leaves_out_every_trained_head(job):
+def test_the_preset_leaves_out_every_non_commercial_head(job):
     assert trained_parts(job)
     assert trained_parts(job, "zero-shot") == []

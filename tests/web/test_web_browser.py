@@ -27,7 +27,7 @@ def test_a_click_in_the_picture_answers_the_question(visit, url):
     page.get_by_role("button", name="XL").click()
     expect(page.locator("#cart li")).to_contain_text(["Summit jacket"])
     expect(page.locator("#total")).to_have_text("$119.00")
-    expect(page.locator(".box")).to_have_count(1)
+    expect(page.locator("#boxes .box")).to_have_count(1)
     expect(page.locator(".box.meant")).to_contain_text("Summit jacket")
 
 

@@ -215,7 +215,9 @@ class Asked:
         return call("checkout")
 
     def _policy(self) -> Request:
-        return call("policy", question=self.reading.text)
+        # "Where is the gate?" is about the photo, if there is no shop to have terms.
+        only_a_photo = self.shop.picture and not self.shop.has_catalogue
+        return call("look_around" if only_a_photo else "policy", question=self.reading.text)
 
     @property
     def _is_about_the_photo(self) -> bool:

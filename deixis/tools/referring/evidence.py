@@ -160,9 +160,13 @@ def _of_the_boxes(boxes: Floats, objects: list[SceneObject], sorts: np.ndarray) 
     }
 
 
-def _by_landmarks(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
+def _rivals(search: ObjectSearch, phrase: Phrase, among: Mask) -> Mask:
     of_kind = among & search.fitting(Phrase(noun=phrase.noun))
-    rivals = of_kind if of_kind.any() else among
+    return of_kind if of_kind.any() else among
+
+
+def _by_landmarks(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
+    rivals = _rivals(search, phrase, among)
     holds, touches, near = np.zeros((3, len(among)))
     for relation, landmarks in phrase.relations:
         related, settled = search.related(rivals, relation, landmarks, replace(phrase, ordinal=0))
@@ -176,11 +180,12 @@ def _by_landmarks(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
 
 
 def _by_mentions(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
-    recency = np.zeros(len(among))
-    for ago, mentioned in [*enumerate(search.mentions[:RECALL])][::-1]:
-        recency[mentioned] = 1 / (1 + ago)
-    recency = recency[among]
-    return {"mentioned": recency, "named again": ((recency > 0) + recency) * is_bare(phrase)}
+    """Only the latest mention of anything of the kind counts."""
+    rivals = _rivals(search, phrase, among)
+    latest = next(
+        filter(np.any, (rivals & search.only(e) for e in search.mentions[:RECALL])), ~among
+    )
+    return {"mentioned": 1.0 * latest[among], "named again": 2.0 * latest[among] * is_bare(phrase)}
 
 
 def _layout(boxes: Floats) -> Floats:

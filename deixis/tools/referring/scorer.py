@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from pydantic import Field
 
-from deixis.core.boxes import Floats, iou
+from deixis.core.boxes import Floats, inside, iou
 from deixis.core.choice import Choice, Mask, Scores
 from deixis.core.files import HEADS
 from deixis.core.plugin import part
 from deixis.core.reference import SceneReference
 from deixis.core.scene import SceneObject
-from deixis.language import lexicon
+from deixis.language import kinds, lexicon
 from deixis.language.object_index import ObjectIndex
 from deixis.language.phrases.parsing import parse
 from deixis.language.phrases.phrase import SLOT, Phrase, Sentence, total_wanted
@@ -117,15 +117,17 @@ class WordScorer(Scorer[SceneReference]):
         return not any(each.attributes for each in objects) and self._can_look(choice)
 
     def _seen(self, search: ObjectSearch, phrase: Phrase) -> Floats:
-        scores = search.scores(phrase)
-        scores[scores < 0.5] = 0
-        for among in left_open(search, phrase, scores > 0):
+        exact, weighed = search.scores(phrase), np.zeros(len(search.index))
+        sets = left_open(search, phrase, exact >= 0.5)
+        for among in sets:
             shares, there = self.ranker.weigh(self.evidence(search, phrase, among))
-            scores = np.zeros(len(among))
             if there >= 0.5:
-                scores[among] = _pooled(shares, search.boxes[among])
-                break
-        return scores
+                weighed[among] = _pooled(shares, search.boxes[among])
+                return weighed
+        if sets and phrase.colours and kinds.is_clothing(phrase.noun):
+            # "The red shirt" was not found by itself, but someone may be in red.
+            exact, sets = search.scores(replace(phrase, noun="person")), []
+        return weighed if sets else exact * (exact >= 0.5)
 
     def _listed(self, search: ObjectSearch, phrase: Phrase) -> Floats:
         """Looks can tell apart the products that fit, by words that their catalogue lacks."""
@@ -191,6 +193,11 @@ def left_open(search: ObjectSearch, phrase: Phrase, exactly: Mask) -> list[Mask]
         return []
     among = search.candidates & search.in_view
     among = search.possible(phrase, among)
+    if is_bare(phrase) and (plain := among & search.plain & (fit == 1)).any():
+        # "The truck" gives no reason to ask about its driver, or about a doubtful box on its cab.
+        boxes, own = search.boxes, search.boxes[plain]
+        nested = np.maximum(inside(boxes, own), inside(own, boxes).T).max(1) > 0.8
+        among &= plain | ((fit > 0) & (search.plain | ~nested))
     under = among & search.only(search.pointed) & (not phrase.other and not phrase.relations)
     return [each for each in (under, among) if 0 < each.sum() <= MAX_WEIGHED]
 

@@ -11,6 +11,7 @@ let start = null;
 export const pointed = () => (corners ? { at: corners.join(" ") } : {});
 
 export function unpoint() {
+  if (!corners) return;
   corners = start = null;
   $("pointer").hidden = true;
   $("message").placeholder = hint;

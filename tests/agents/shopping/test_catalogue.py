@@ -197,3 +197,14 @@ def test_check_says_what_is_shown_and_skipped(cli, written):
 def test_a_catalogue_with_no_prices_does_not_load_in_silence(shop, written, caplog):
     shop(catalogue=written("name,amount\nHat,5\n"))
     assert "No product has a price" in caplog.text
+
+
+@pytest.mark.parametrize("oversold", ["-2", "\u22122", "(2)", "2-"])
+def test_rows_as_a_spreadsheet_saves_them_are_one_product(written, oversold):
+    table = (
+        f"name,colour,size,price,stock,published\nCap,Red,S,5,3,1.0\nCap,RED,M,5,{oversold},1.0\n"
+    )
+    table += "Cap,red,L,#DIV/0!,1,1.0\nBelt,,,9,1,0.0\n"
+    [cap] = read_catalogue(written(table)).products
+    assert cap.options == {"size": ["S", "M", "L"]}
+    assert [(each.price, each.stock) for each in cap.variants] == [(5, 3), (5, 0), (None, 1)]

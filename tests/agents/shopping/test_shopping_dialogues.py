@@ -216,7 +216,12 @@ def test_a_catalogue_with_no_picture_can_be_talked_about(shop, tmp_path):
 
 def test_the_cart_outlasts_a_picture_and_what_was_only_seen_in_it_does_not(shop):
     def scene(kind):
-        return Scene(objects=[SceneObject(id=0, description=kind, kind=kind, box=(0, 0, 9, 9))])
+        things = enumerate((kind, "table"))
+        return Scene(
+            objects=[
+                SceneObject(id=at, description=e, kind=e, box=(0, 0, 9, 9)) for at, e in things
+            ]
+        )
 
     chat = shop(scene=scene("lamp"), image=Image.new("RGB", (20, 20), "red"))
     chat.send("add the lamp")

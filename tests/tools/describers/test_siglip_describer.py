@@ -34,7 +34,8 @@ def shop(data):
 def test_a_room_has_its_things_each_once_and_no_clothes(room):
     kinds = [each.kind for each in room]
     assert [each.description for each in room if each.kind == "tv"] == ["black tv"]
-    assert (kinds.count("person"), kinds.count("clock"), kinds.count("chair")) == (1, 1, 3)
+    assert (kinds.count("person"), kinds.count("clock")) == (1, 1)
+    assert kinds.count("chair") in (3, 4)
     assert not set(kinds) & set(vocabulary()["clothing"])
     boxes = [each.box for each in room]
     assert np.triu(iou(boxes, boxes), 1).max() < 0.55

@@ -21,15 +21,18 @@ _STATES = {
     | word_set("out oos discontinued ausverkauft agotado épuisé esgotado"),
     ON_ORDER: word_set("backorder on_backorder onbackorder back_order preorder pre_order"),
 }
-_COUNT = re.compile(r"(-?)(\d{1,3}(?:[,.' ]\d{3})+|\d+)(?:[.,]\d+)?(?: ?[^\W\d][\w .]*)?")
+_OVERSOLD = re.compile(r"[-\u2212\u2013] ?\d.*|\([\d,.]+\)|[\d,.]+-")
+_COUNT = re.compile(r"(\d{1,3}(?:[,.' ]\d{3})+|\d+)(?:[.,]\d+)?(?: ?[^\W\d][\w .]*)?")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|&#?\w+;")
 _BLOCK = re.compile(r"(?i)<(?:br|/?(?:p|div|li|tr|h\d|[uo]l))\b[^<>]*>")
 
 
 def stock_in(cell: Any) -> Stock:
     text = " ".join(as_text(cell).split())
+    if _OVERSOLD.fullmatch(text):
+        return 0
     if count := _COUNT.fullmatch(text):
-        return 0 if count[1] else int(re.sub(r"\D", "", count[2])[:12])
+        return int(re.sub(r"\D", "", count[1])[:12])
     key = re.sub("[_-]", " ", text.lower())
     return next((state for state, words in _STATES.items() if key in words), text or None)
 

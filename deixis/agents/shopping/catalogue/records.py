@@ -21,6 +21,9 @@ from deixis.core.times import Order, orders_in, parse_time
 MAX_ROWS = 500_000
 Use = Literal["shown", "used"]
 
+_ERROR = re.compile(r"#(DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)")
+"""What a spreadsheet writes where its formula failed."""
+
 
 class NotForSale(Exception):
     """Leaves a sound row out. Its message is the reason, as a clause."""
@@ -108,7 +111,9 @@ class Record:
         for name, cell in cells.items():
             self.export.columns.setdefault(key := column_key(name), name)
             text = "" if cell in ("", None) else as_text(cell)
-            if text not in ("", "[]", "{}") and not PLACEHOLDER.fullmatch(text):
+            if text not in ("", "[]", "{}") and not (
+                PLACEHOLDER.fullmatch(text) or _ERROR.fullmatch(text)
+            ):
                 self.cells.setdefault(key, text if isinstance(cell, str) else cell)
 
     @contextmanager
@@ -135,8 +140,8 @@ class Record:
         return cell if isinstance(cell, str) else as_text(cell)
 
     def setting(self, names: str) -> str:
-        """In lower case, and not shown."""
-        return self.text(names, "used").lower()
+        """In lower case, and not shown. A flag that was saved as 1.0 is 1."""
+        return re.sub(r"^(-?\d)\.0$", r"\1", self.text(names, "used").lower())
 
     def code(self, names: str, use: Use = "shown") -> str:
         """An id or a SKU, without the apostrophe that keeps a spreadsheet from rounding it."""

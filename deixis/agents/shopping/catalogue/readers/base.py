@@ -1,5 +1,6 @@
 """What a reader of one system's export does, and the pieces that all readers share."""
 
+import html
 import json
 import re
 from abc import abstractmethod
@@ -77,7 +78,7 @@ def product(
     pictures: Iterable[str] = (),
 ) -> tuple[Record, Product]:
     """`facts` are the public ones. Any column that the owner `shows` is added."""
-    name = plain_text(name)
+    name = " ".join(html.unescape(name).split())
     if not 0 < len(name) <= MAX_NAME:
         raise ValueError(f"its name has over {MAX_NAME} characters" if name else "it has no name")
     if not variants:
@@ -86,13 +87,13 @@ def product(
         raise ValueError(f'"{name}" has over {MAX_VARIANTS:,} variants')
     unread = (each for each in row.export.shows if column_key(each) in row.cells)
     cells = {
-        "name": name,
         "currency": row.currency,
         **{spoken(each): row.cell(each) for each in unread},
     }
     known = {
         key: value for key, cell in (cells | dict(facts)).items() if (value := as_fact(key, cell))
     }
+    known = {"name": name} | {key: value for key, value in known.items() if key != "name"}
     own = options_of(variants).get(COLOUR) or [*filter(None, [known.get(COLOUR)])]
     colours = colour_words(" ".join(own) or name)
     if colours and not own:

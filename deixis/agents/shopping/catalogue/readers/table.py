@@ -23,6 +23,7 @@ from deixis.core.decision import Box
 from deixis.core.glimpses import Glimpse, items
 from deixis.core.rows import as_text, column_key
 from deixis.language.lexicon import word_set
+from deixis.language.tokens import folded
 
 CORNERS = ("x0", "y0", "x1", "y1")
 NAMES = [
@@ -148,7 +149,11 @@ class _Sheet:
 
     def _products_among(self, rows: list[Record]) -> list[list[Record]]:
         """Rows of one name are one product if it has a row for each size, or they share an id."""
-        usual = self.usual
+        usual, spelled = self.usual, dict[str, str]()
+        for row in rows:  # "Red" and "RED" are one colour.
+            if colour := row.text(usual["colour"]):
+                same = spelled.setdefault(folded(colour).strip("."), colour)
+                row.cells[column_key(usual["colour"])] = same
         looks = [(row.text(usual["colour"]), row.text(usual["sizes"])) for row in rows]
         by_size = len({colour for colour, _ in looks}) < len({*looks}) == len(rows)
         by_size &= not any(sizes_in(size)[1:] for _, size in looks)
