@@ -89,7 +89,8 @@ class ReadingAgent(Agent):
         return [self.small_talk(readings[-1], turn)] if readings[-1].act != "other" else []
 
     def small_talk(self, reading: Reading, turn: Turn) -> Request:
-        return Request(says=SMALL_TALK.get(reading.act) or self.cannot(turn).says)
+        says = SMALL_TALK.get(reading.act)
+        return Request(says=says) if says else self.cannot(turn)
 
     def hear_freely(self, turn: Turn) -> list[Request]:
         assert turn.previous and turn.question

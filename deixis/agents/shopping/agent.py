@@ -170,6 +170,11 @@ class ShoppingAgent(SceneAgent):
             )
         return "Ask me what is there, where it is or what it looks like."
 
+    def cannot(self, turn: Turn) -> Request:
+        if policy.answering(turn.message, self.policy, self.context(turn))[1] >= policy.UNASKED:
+            return Request(tool="policy")
+        return super().cannot(turn)
+
     @cached_property
     def untrained_tools(self) -> Sequence[Tool]:
         own = {tool.name for tool in self.own_tools()}

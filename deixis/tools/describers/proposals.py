@@ -15,6 +15,8 @@ TILE_SIDE = 640
 MAX_TILES_ALONG = 8
 # A box under this share of the picture's shorter side shows too little to be named.
 SMALLEST = 0.02
+CERTAIN = 0.97
+"""The probability from which a box within another of its kind is a thing of its own."""
 DOUBTED, NOTICEABLE = 0.3, 0.012
 """The least probability of a doubtful object, and its least share of the picture."""
 
@@ -35,7 +37,7 @@ def detected(whole: Detections, threshold: float) -> tuple[list[Proposal], list[
     overlap, nested, alike = iou(boxes, boxes), inside(boxes, boxes), labels[:, None] == labels
     again = (overlap > 0.85) | (alike & (overlap > 0.55))
     # A child in front of a parent is nested too, but then the detector is sure of both.
-    part = alike & (np.maximum(nested, nested.T) > 0.9) & (scores[:, None] < 0.97)
+    part = alike & (np.maximum(nested, nested.T) > 0.9) & (scores[:, None] < CERTAIN)
     sure = [at for at in suppress(scores, again | part) if scores[at] >= threshold]
     large = area(boxes) >= NOTICEABLE * boxes[:, 2:].max(0, initial=0).prod()
     others = np.where(large & ~again[:, sure].any(1), scores, 0)

@@ -23,6 +23,7 @@ from deixis.language.vocabulary import Vocabulary
 from deixis.models.embedders import SiglipEmbedder
 from deixis.models.finders import Finder
 from deixis.models.heads import SavedHead
+from deixis.tools.describers.proposals import CERTAIN
 from deixis.tools.elimination.conformal import conformal_threshold
 from deixis.tools.referring.evidence import Evidence, gathered, is_bare
 from deixis.tools.referring.search import BY_NUMBER, PLAUSIBLE, ObjectSearch
@@ -68,8 +69,7 @@ class WordScorer(Scorer[SceneReference]):
         # of them is meant, and "the orange" is no reason to take the clearest.
         lowered = fitted * (AS_LIKELY if any(map(is_bare, phrases)) else 1)
         cutoff = min(lowered or LEAST, AS_LIKELY * scores.max(initial=0) or 1)
-        same_finder = bool(self.finder) == self.saved.about["finder"]
-        if fitted and choice.picture and same_finder:
+        if fitted and self._is_as_fitted(choice):
             return Scores(scores, "resolver", "resolver", cutoff)
         # With no threshold, the decision claims no guarantee.
         return Scores(_about_a_half(scores, cutoff), "resolver", "resolver")
@@ -107,9 +107,18 @@ class WordScorer(Scorer[SceneReference]):
         boxed = [each for each in choice.scene.objects if each.box]
         if not (self.head and self.embedder and boxed):
             return False
-        width = self.saved.about["shape"][-1]
-        visible = choice.picture or all(len(each.features or ()) == width for each in boxed)
+        visible = choice.picture or all(map(self._has_own_vector, boxed))
         return bool(visible and self.embedder.name == self.saved.about["encoder"])
+
+    def _has_own_vector(self, each: SceneObject) -> bool:
+        return bool(len(each.features or ()) == self.saved.about["shape"][-1])
+
+    def _is_as_fitted(self, choice: SceneReference) -> bool:
+        """Another describer finds other boxes, and so the right one survives at another rate."""
+        described = any(map(self._has_own_vector, choice.scene.objects))
+        return (
+            described and bool(choice.picture) and bool(self.finder) == self.saved.about["finder"]
+        )
 
     def _is_only_seen(self, choice: SceneReference) -> bool:
         """Whether nothing is known of the objects but how they look."""
@@ -194,10 +203,13 @@ def left_open(search: ObjectSearch, phrase: Phrase, exactly: Mask) -> list[Mask]
     among = search.candidates & search.in_view
     among = search.possible(phrase, among)
     if is_bare(phrase) and (plain := among & search.plain & (fit == 1)).any():
-        # "The truck" gives no reason to ask about its driver, or about a doubtful box on its cab.
+        # "The truck" gives no reason to ask about its driver, or about a weaker box on its cab.
         boxes, own = search.boxes, search.boxes[plain]
-        nested = np.maximum(inside(boxes, own), inside(own, boxes).T).max(1) > 0.8
-        among &= plain | ((fit > 0) & (search.plain | ~nested))
+        within, around = inside(boxes, own), inside(own, boxes).T
+        weak = np.array([each.confidence < CERTAIN for each in search.index.objects])
+        parts = weak & ((within > 0.6) & (around < 0.4)).any(1)
+        again = ~search.plain & (np.maximum(within, around).max(1) > 0.8)
+        among &= (fit > 0) & ~parts & ~again
     under = among & search.only(search.pointed) & (not phrase.other and not phrase.relations)
     return [each for each in (under, among) if 0 < each.sum() <= MAX_WEIGHED]
 

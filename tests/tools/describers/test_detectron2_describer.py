@@ -10,6 +10,7 @@ import pytest
 from PIL import Image, ImageDraw
 from safetensors.numpy import save_file
 
+import deixis
 from deixis.core.boxes import iou
 from deixis.core.errors import SetupError
 from deixis.core.picture import Picture
@@ -153,6 +154,16 @@ def test_zoo_weights_are_refused_as_a_pickle_and_work_once_converted(trained, tm
     with pytest.raises(SetupError, match="do not fit"):
         other = "COCO-Detection/faster_rcnn_R_50_FPN_1x.yaml"
         Detectron2Describer(config=other, **converted).describe(image)
+
+
+def test_its_objects_go_through_the_resolve_graph_with_no_guarantee(trained):
+    image, boxes = draw_scene(8)
+    describer = Detectron2Describer(weights=trained[0])
+    scene = describer.describe(image, list(boxes.values()))
+    graph = deixis.load("resolve", describer=describer, finder=None)
+    given = {"image": image, "scene": scene, "utterance": f"the {scene.objects[1].kind}"}
+    decision = graph.invoke(given)["decision"]
+    assert (decision.selected[0].id, decision.calibrated) == (1, False)
 
 
 def test_a_config_cannot_run_code_and_a_typo_gets_a_suggestion(tmp_path):

@@ -23,7 +23,7 @@ ROOM = "photos/images/000000000139.jpg"
 
 @pytest.fixture(scope="module")
 def room(data):
-    return SiglipDescriber().describe(data / ROOM).objects
+    return SiglipDescriber().describe(data / ROOM).in_sight
 
 
 @pytest.fixture(scope="module")

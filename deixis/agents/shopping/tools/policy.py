@@ -15,9 +15,11 @@ from deixis.language.object_words import terms
 from deixis.tools.tool import Call, Tool
 
 MAX_POLICY, MAX_QUOTED = 300_000, 700
-ANSWERS, SURELY, WORDS = 0.38, 0.6, 0.1
+ANSWERS, SURELY, WORDS = 0.31, 0.6, 0.1
 """The least fit of a passage that is quoted, the fit from which the shop's contact is left out,
 and the weight in it of the words that the passage shares."""
+UNASKED = 0.42
+"""The least fit for a message that the reader did not take for a question about the terms."""
 _HEADING = re.compile(r"#+ .*|[^\n|]{0,60}[^\n.!?:|)]")
 
 
@@ -38,7 +40,7 @@ class Policy(Tool):
 
     def run(self, call: Call) -> str:
         question = call.arguments.question or call.message
-        found, fit = _answering(question, passages(self.file) if self.file else [], call.context)
+        found, fit = answering(question, self.file, call.context)
         if fit >= ANSWERS:
             doubt = f"\nIf that doesn't answer it, please ask the shop. {self.contact}".rstrip()
             return f"The shop's terms say:\n{found}{doubt * (fit < SURELY)}"
@@ -92,8 +94,9 @@ def _pieces(block: str) -> list[str]:
     return [each.strip() for each in found]
 
 
-def _answering(question: str, found: list[str], shop: Shop) -> tuple[str, float]:
-    if not found:
+def answering(question: str, file: Path | None, shop: Shop) -> tuple[str, float]:
+    """The passage of the terms that best answers a question, and its fit."""
+    if not (found := passages(file) if file else []):
         return "", 0
     said = terms(question)
     shared = np.array([len(said & terms(each)) / (len(said) or 1) for each in found])
