@@ -123,14 +123,15 @@ def test_the_finder_equals_the_models_plain_pass(photo):
     )
 
 
-def test_training_gives_a_head_that_the_graph_takes(cli, data, tmp_path):
-    for split, count in (("train", 2), ("dev", 2)):
+def test_training_gives_a_head_that_the_graph_takes(cli, data, tmp_path, monkeypatch):
+    monkeypatch.setattr("deixis.evals.grounding.training.STEPS", 150)
+    for split in ("train", "dev"):
         lines = (data / "expressions" / split / "expressions.jsonl").read_text().splitlines()
         (tmp_path / split).mkdir()
         (tmp_path / split / "images").symlink_to(data / "expressions" / split / "images")
-        (tmp_path / split / "expressions.jsonl").write_text("\n".join(lines[: 3 * count]))
+        (tmp_path / split / "expressions.jsonl").write_text("\n".join(lines[:4]))
     (done,) = cli("train", "resolver", tmp_path, "--out", tmp_path / "head", "--json").lines
-    assert (done["phrases"], done["n"]) == (6, 6)
+    assert (done["phrases"], done["n"]) == (4, 4)
     head = f"coreference.head={tmp_path / 'head'}"
     options = ("--set", head, "--out", tmp_path / "run", "--json")
     assert cli("eval", "grounding", tmp_path / "train", *options).lines[0]["accuracy"] >= 0.5

@@ -32,11 +32,11 @@ def test_a_click_in_the_picture_answers_the_question(visit, url):
 
 
 def test_a_click_or_a_dragged_box_says_what_this_is(visit, url):
-    page = visit(url)
+    page = visit(url, has_touch=True)
     expect(reply(page)).to_contain_text("demo shop")
     frame = page.locator("#frame").bounding_box()
     scale = frame["width"] / page.locator("#picture").evaluate("image => image.naturalWidth")
-    page.locator("#frame").click(position={"x": 675 * scale, "y": 440 * scale})
+    page.locator("#frame").tap(position={"x": 675 * scale, "y": 440 * scale})
     expect(page.locator("#pointer")).to_be_visible()
     send(page, "How much is this?")
     expect(reply(page)).to_contain_text("Summit jacket costs $119.00")

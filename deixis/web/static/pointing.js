@@ -43,6 +43,8 @@ if ($("frame")) {
     $("message").placeholder = "Ask about this";
     if (event.pointerType === "mouse") $("message").focus();
   };
-  $("frame").onpointercancel = $("pointer").onclick = unpoint;
+  // Not on a click: the tap that places the mark would end as a click on it.
+  $("frame").onpointercancel = $("pointer").onpointerdown = unpoint;
+  $("pointer").onclick = (event) => event.detail || unpoint();
   addEventListener("keydown", ({ key }) => key === "Escape" && unpoint());
 }
