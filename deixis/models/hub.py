@@ -68,7 +68,7 @@ def pretrained(loader: Any, name: str, revision: str | None = None, **options: A
     logging.disable_progress_bar()
     try:
         return loader.from_pretrained(folder, trust_remote_code=False, **options)
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, SafetensorError, ImportError) as error:
         raise SetupError(f"{name} cannot be loaded for this job ({first_line(error)}).") from error
 
 

@@ -15,6 +15,8 @@ class Said:
     ending: str = "stop"
     calls: list = field(default_factory=list)
     """Tool calls, as (name, arguments)."""
+    tokens: list = field(default_factory=list)
+    """What is listed with log-probabilities, if it is more than the text."""
 
 
 @dataclass
@@ -78,8 +80,8 @@ class OpenAI:
             ]
             logprobs = {"content": [top[0] | {"top_logprobs": top[: body["top_logprobs"]]}]}
         elif body.get("logprobs") and body["model"].startswith("gpt"):
-            only = {"token": said.text, "logprob": 0.0, "bytes": None}
-            logprobs = {"content": [only | {"top_logprobs": [only]}]}
+            sure = [{"token": e, "logprob": 0.0, "bytes": None} for e in said.tokens or [said.text]]
+            logprobs = {"content": [each | {"top_logprobs": [each]} for each in sure]}
         ending = {"blocked": "content_filter", "length": "length"}.get(said.ending, "stop")
         return {
             "id": "chatcmpl-1",

@@ -1,5 +1,6 @@
 """Each real SDK against the loopback server: errors, retries, limits and fallbacks."""
 
+import re
 import socket
 import sys
 import time
@@ -390,3 +391,71 @@ def test_a_worker_keeps_to_its_share_of_the_budget_across_copies(server, build, 
         build("openai", token_budget=401).generate(HELLO)
         build("openai", token_budget=401).generate(HELLO)
     assert len(server.seen) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<think>Maybe the answer is A. Hmm, wait.</think> B",
+        "Maybe the answer is A.</think>\nB",
+        "<think>\n\n</think>\n\nB",
+        "The answer is B because dogs bark.",
+        "B\n\nDogs bark, and a cat does not.",
+        "B: dog",
+        "dog",
+        "ANSWER: B,",
+        r"\boxed{B}",
+        "<answer>B</answer>",
+    ],
+)
+@pytest.mark.parametrize("scoring", ["token_probabilities", "votes"])
+def test_an_answer_is_read_in_its_usual_forms_and_reasoning_is_not_it(server, build, text, scoring):
+    server.otherwise = lambda _: Said(text, tokens=[*re.findall(r"\w+|\W", text), "<|im_end|>"])
+    [scores] = build("openai", scoring=scoring, votes=1).score_letters(QUESTION, 3)
+    assert scores.probabilities.tolist() == [0, 1, 0]
+
+
+def test_reasoning_that_a_server_lists_among_the_tokens_is_passed_over(server, build):
+    server.script.append(Said("B", tokens=["A", " seems", " wrong", ".", "B", "<|im_end|>"]))
+    assert build("openai").score_letters(QUESTION, 3)[0].probabilities.tolist() == [0, 1, 0]
+
+
+def test_a_model_of_ones_own_gets_a_length_that_ollama_knows_and_room_if_it_reasons(server, build):
+    server.script.extend([Said("<think>Let me see", ending="length"), Said("<think>So</think> Hi")])
+    model = build("compatible")
+    assert [model.generate(HELLO, 20)[0].text for _ in range(2)] == ["Hi", "Hello."]
+    assert [seen.body["max_tokens"] for seen in server.seen] == [20, 8212, 8212]
+
+
+def test_a_server_that_refuses_the_older_name_for_length_is_asked_without_it(server, build):
+    server.script.append(Rejected(400, "Unsupported parameter: 'max_tokens'."))
+    assert build("compatible").generate(HELLO)[0].text == "Hello."
+    assert ["max_tokens" in seen.body for seen in server.seen] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"options": {"output_version": "responses/v1"}},
+        {"options": {"truncation": "auto"}},
+        {"options": {"include": ["reasoning.encrypted_content"]}},
+        {"name": "codex-mini-latest"},
+    ],
+    ids=str,
+)
+def test_the_responses_route_is_never_asked_for_token_probabilities(server, build, settings):
+    [scores] = build("openai", **settings).score_letters(QUESTION, 3)
+    assert (scores.basis, scores.probabilities.argmax(), len(server.seen)) == ("ratings", 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("maker", "message"),
+    [
+        ("anthropic", "You have reached your specified API usage limits."),
+        ("google", "User location is not supported for the API use."),
+    ],
+)
+def test_a_refusal_of_the_whole_account_stops_the_run(server, build, maker, message):
+    server.script.append(Rejected(400, message))
+    with pytest.raises(RunError, match="closed to this account"):
+        build(maker).generate(HELLO)

@@ -61,11 +61,15 @@ def test_probabilities_are_read_where_the_letter_is_given():
         token(":"),
         token(" B", **{" B": 0.5, "B": 0.2, " C": 0.1, " a": 0.1, " Z": 0.05, " Both": 0.05}),
     ]
-    assert letters.from_token_probabilities(tokens, 3) == pytest.approx([0, 0.7, 0.1])
+    text = "".join(each["token"] for each in tokens)
+    assert letters.from_token_probabilities(text, tokens, 3) == pytest.approx([0, 0.7, 0.1])
 
 
 def test_the_article_of_a_sentence_is_no_answer():
-    assert letters.from_token_probabilities([token("A", A=0.9, B=0.1), token(" dog")], 2) is None
+    assert (
+        letters.from_token_probabilities("A dog", [token("A", A=0.9, B=0.1), token(" dog")], 2)
+        is None
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import deixis
 from deixis.core.errors import SetupError, UserError
 from deixis.core.picture import Picture
 from deixis.models.base import Prompt
+from deixis.models.hub import pretrained
 from deixis.models.local import attention
 from deixis.models.local.model import LocalModel
 from tests.models import tiny_architectures
@@ -44,8 +45,12 @@ def own_loss(model, plain, prompt, text):
             return plain(**inputs, labels=reply).loss.item()
         labels = torch.cat([torch.full_like(inputs["input_ids"], -100), reply], dim=1)
         inputs["input_ids"] = torch.cat([inputs["input_ids"], reply], dim=1)
-        for key in {"attention_mask", "token_type_ids"} & inputs.keys():
-            inputs[key] = torch.cat([inputs[key], torch.ones_like(reply)], dim=1)
+        for key in {"attention_mask", "token_type_ids", "mm_token_type_ids"} & inputs.keys():
+            one = key == "attention_mask" or plain.config.model_type == "paligemma"
+            inputs[key] = torch.cat([inputs[key], torch.full_like(reply, one)], dim=1)
+        if (seen := inputs.get("cross_attention_mask")) is not None:
+            inputs["cross_attention_mask"] = torch.cat([seen, *[seen[:, -1:]] * reply.shape[1]], 1)
+        plain.base_model.rope_deltas = None
         return plain(**inputs, labels=labels).loss.item()
 
 
@@ -81,6 +86,7 @@ def test_generation_is_the_models_own(model, plain):
     ]
     for prompt, reply in zip(prompts, model.generate(prompts, max_tokens=4), strict=True):
         with model.running() as engine:
+            plain.base_model.rope_deltas = None
             written = plain.generate(**engine.prompting.encode(prompt), max_new_tokens=4)
             decoded = engine.prompting.tokenizer.decode(written[0, -4:], skip_special_tokens=True)
         assert reply.text == decoded.strip()
@@ -119,3 +125,36 @@ def test_the_faster_vision_attention_equals_the_fused_kernel(model, plain):
     prompt = Prompt.of("Alike?", [noise(0), noise(1).crop((0, 0, 20, 40))])
     expected = own_loss(model, plain, prompt, "yes")
     assert own_loss(model, fast, prompt, "yes") == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["qwen2.5-vl", "qwen3-vl"], indirect=True)
+def test_a_picture_is_encoded_once_for_all_its_options(model):
+    with model.running() as engine:
+        calls = []
+        hook = engine.model.model.visual.patch_embed.register_forward_hook(
+            lambda *_: calls.append(1)
+        )
+    model.likelihood([(Prompt.of("What is it?", [noise(9)]), each) for each in OPTIONS])
+    hook.remove()
+    assert calls == [1]
+
+
+@pytest.mark.parametrize("model", ["gemma3"], indirect=True)
+def test_gemma_is_never_given_float16_unasked(model, monkeypatch):
+    monkeypatch.setattr(
+        "deixis.models.local.model.pick_dtype",
+        lambda _, precision: torch.float16 if precision == "auto" else getattr(torch, precision),
+    )
+    with model.replaced(precision="auto").running() as engine:
+        assert engine.model.dtype == torch.float32
+
+
+def test_a_package_that_a_model_needs_is_named_in_a_sentence(tmp_path):
+    class Needy:
+        @staticmethod
+        def from_pretrained(*_, **__):
+            raise ImportError("Package `num2words` is required to run SmolVLM processor.")
+
+    (tmp_path / "model.safetensors").touch()
+    with pytest.raises(SetupError, match="num2words"):
+        pretrained(Needy, str(tmp_path))

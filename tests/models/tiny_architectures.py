@@ -128,7 +128,92 @@ def llava(chat_template):
     return tf.LlavaForConditionalGeneration(config), processor
 
 
+def qwen(config_class, model_class, processor_class, vision, **text):
+    tokenizer = byte_pairs()
+    marks = ["<|vision_start|>", "<|image_pad|>", "<|vision_end|>", "<|video_pad|>"]
+    tokenizer.add_tokens(marks, special_tokens=True)
+    pictures = tf.Qwen2VLImageProcessor(patch_size=8, min_pixels=1024, max_pixels=4096)
+    chat = CHAT.replace("<image>", "".join(marks[:3]))
+    processor = processor_class(pictures, tokenizer, tf.Qwen2VLVideoProcessor(), chat_template=chat)
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 1, 1]}
+    text = decoder("", tokenizer, num_key_value_heads=2, rope_parameters=rope, **text)
+    del text["model_type"]
+    sizes = {"depth": 2, "hidden_size": 32, "intermediate_size": 64, "num_heads": 4}
+    ids = tokenizer.convert_tokens_to_ids(marks)
+    config = config_class(
+        text_config=text,
+        vision_config=sizes | {"patch_size": 8, "out_hidden_size": 32} | vision,
+        vision_start_token_id=ids[0],
+        image_token_id=ids[1],
+        vision_end_token_id=ids[2],
+        video_token_id=ids[3],
+    )
+    return model_class(config), processor
+
+
+def qwen2_5():
+    classes = tf.Qwen2_5_VLConfig, tf.Qwen2_5_VLForConditionalGeneration, tf.Qwen2_5_VLProcessor
+    return qwen(*classes, {"fullatt_block_indexes": [1], "window_size": 32})
+
+
+def qwen3():
+    classes = tf.Qwen3VLConfig, tf.Qwen3VLForConditionalGeneration, tf.Qwen3VLProcessor
+    return qwen(*classes, {"deepstack_visual_indexes": [0]}, head_dim=8)
+
+
+def qwen3_5():
+    classes = tf.Qwen3_5Config, tf.Qwen3_5ForConditionalGeneration, tf.Qwen3VLProcessor
+    linear = {f"linear_{each}_head_dim": 8 for each in ("key", "value")}
+    linear |= {f"linear_num_{each}_heads": 2 for each in ("key", "value")}
+    return qwen(
+        *classes, {}, head_dim=32, layer_types=["linear_attention", "full_attention"], **linear
+    )
+
+
+def llama_vision():
+    tokenizer = byte_pairs()
+    tokenizer.add_tokens(["<|image|>", "<|python_tag|>"], special_tokens=True)
+    chat = CHAT.replace("<image>", "<|image|>")
+    processor = tf.MllamaProcessor(tf.MllamaImageProcessor(**SQUARE), tokenizer, chat_template=chat)
+    vision = {"num_global_layers": 1, "intermediate_layers_indices": [0], "vision_output_dim": 64}
+    text = decoder("", tokenizer, num_key_value_heads=2, cross_attention_layers=[1], bos_token_id=0)
+    del text["model_type"]
+    config = tf.MllamaConfig(
+        vision_config=VISION | vision, text_config=text, image_token_index=processor.image_token_id
+    )
+    model = tf.MllamaForConditionalGeneration(config)
+    for name, weight in model.named_parameters():
+        if name.endswith("gate"):  # They start closed, which would hide the picture.
+            weight.data.fill_(1)
+    return model, processor
+
+
+def gemma3():
+    marks = {"boi_token": "<boi>", "image_token": "<soft>", "eoi_token": "<eoi>"}
+    tokenizer = tf.AutoTokenizer.from_pretrained(
+        "distilbert/distilgpt2", pad_token="<|endoftext|>", extra_special_tokens=marks
+    )
+    chat = CHAT.replace("<image>", "<boi>")
+    pictures = tf.Gemma3ImageProcessor(**SQUARE)
+    processor = tf.Gemma3Processor(pictures, tokenizer, chat_template=chat, image_seq_length=4)
+    layers = {"sliding_window": 8, "layer_types": ["sliding_attention", "full_attention"]}
+    config = tf.Gemma3Config(
+        vision_config={**VISION, "vision_use_head": False},
+        text_config=decoder("gemma3_text", tokenizer, num_key_value_heads=2, head_dim=8, **layers),
+        mm_tokens_per_image=4,
+        image_token_index=tokenizer.image_token_id,
+    )
+    model = tf.Gemma3ForConditionalGeneration(config)
+    model.model.multi_modal_projector.mm_input_projection_weight.data.normal_()
+    return model, processor
+
+
 ARCHITECTURES = {
+    "qwen2.5-vl": qwen2_5,
+    "qwen3-vl": qwen3,
+    "qwen3.5": qwen3_5,
+    "llama-3.2-vision": llama_vision,
+    "gemma3": gemma3,
     "blip2-opt": lambda: blip2(byte_pairs(), opt),
     "blip2-flan-t5": lambda: blip2(sentence_pieces(), t5),
     "instructblip-vicuna": lambda: instructblip(byte_pairs(), llama),

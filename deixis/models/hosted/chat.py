@@ -90,6 +90,10 @@ class ChatModel(Model):
         """The parameters that leave room for a reply this long."""
         return {}
 
+    def also_length(self, max_tokens: int) -> list[Extra]:
+        """The same under another name, for a server that may know only that one."""
+        return []
+
     def sampling(self, temperature: float, seed: int) -> list[Extra]:
         return []
 
@@ -172,7 +176,7 @@ class ChatModel(Model):
                 return model.converse(messages, tools, **binding)
             connection = self.connection
             bound = connection.chat_model.bind_tools(tools, **binding) if tools else None
-            reply = connection.ask(messages, self.length(TURN_TOKENS), through=bound)
+            reply = self._ask(messages, TURN_TOKENS, through=bound)
             if cut_off(reply) or reply.invalid_tool_calls or not (reply.text or reply.tool_calls):
                 raise self._unreadable(reply, "a reply or a tool call")
             return reply
@@ -180,13 +184,28 @@ class ChatModel(Model):
         able = [m for m in self.fallbacks if isinstance(m, ChatModel) and m.tool_calls]
         return self._first_to_answer(by, able)
 
+    def _ask(
+        self,
+        messages: list[BaseMessage],
+        tokens: int,
+        extras: Sequence[Extra] = (),
+        through: Any = None,
+    ) -> AIMessage:
+        """A reply without its reasoning. A model that is cut off in that gets room from then on."""
+        connection, room = self.connection, self.length(tokens)
+        reply = connection.ask(messages, room, [*extras, *self.also_length(tokens)], through)
+        if (text := letters.without_reasoning(reply.text)) != reply.text:
+            reply = reply.model_copy(update={"content": text})
+        connection.reasons |= cut_off(reply) and not (text.strip() or reply.invalid_tool_calls)
+        more_room = cut_off(reply) and self.length(tokens) != room
+        return self._ask(messages, tokens, extras, through) if more_room else reply
+
     def _write(self, prompt: Prompt, max_tokens: int, temperature: float, seed: int) -> Reply:
         # Hosted models don't let a caller begin their reply.
         lead = prompt.lead.strip()
         request = f"Begin your reply with: {lead}" if lead else ""
         messages = as_messages(prompt, self.longest_side, request)
-        room = self.length(max_tokens + len(lead))
-        reply = self.connection.ask(messages, room, self.sampling(temperature, seed))
+        reply = self._ask(messages, max_tokens + len(lead), self.sampling(temperature, seed))
         if not reply.text.strip():
             raise self._unreadable(reply, "text")
         return Reply(reply.text.strip().removeprefix(lead).strip(), cut_off=cut_off(reply))
@@ -194,7 +213,7 @@ class ChatModel(Model):
     def _score(self, prompt: Prompt, count: int) -> Scores:
         def ask(request: str, *extras: Extra) -> AIMessage:
             messages = as_messages(prompt, self.longest_side, request)
-            return self.connection.ask(messages, self.length(VERDICT_TOKENS), extras)
+            return self._ask(messages, VERDICT_TOKENS, extras)
 
         def scores(weights: letters.Weights | None, basis: str, reply: AIMessage) -> Scores:
             if weights is None:
@@ -202,13 +221,16 @@ class ChatModel(Model):
             return Scores(weights / weights.sum(), basis)
 
         letter, unsupported = letters.letter_request(count), self.connection.unsupported
+        question = prompt.messages[-1].text
         if "token_probabilities" in self.abilities and LOGPROBS.words not in unsupported:
             reply = ask(letter, LOGPROBS, *self.sampling(0, 0))
             tokens = (reply.response_metadata.get("logprobs") or {}).get("content") or []
             if cut_off(reply) or not reply.text:
                 raise self._unreadable(reply, "one letter")
+            if (named := letters.by_letter(reply.text, question)) != reply.text:
+                return scores(letters.from_votes([named], count), "votes", reply)
             if tokens and all(token.get("top_logprobs") for token in tokens):
-                weights = letters.from_token_probabilities(tokens, count)
+                weights = letters.from_token_probabilities(reply.text, tokens, count)
                 return scores(weights, "token_probabilities", reply)
             unsupported.add(LOGPROBS.words)
         if self.scoring == "token_probabilities":
@@ -222,7 +244,7 @@ class ChatModel(Model):
             if not polled:
                 return scores(weights, "ratings", reply)
         replies = self._each(lambda seed: ask(letter, *self.sampling(1, seed)), range(self.votes))
-        texts = ["" if cut_off(reply) else reply.text for reply in replies]
+        texts = ["" if cut_off(e) else letters.by_letter(e.text, question) for e in replies]
         worst = min(
             replies, key=lambda r: not cut_off(r) and bool(letters.find_letter(r.text, count))
         )

@@ -50,6 +50,8 @@ class Connection:
     unsupported: set[str] = field(default_factory=set)
     """The `words` of each extra that the model has turned down."""
     failures_in_a_row: int = 0
+    reasons: bool = False
+    """Whether the model has been seen to spend a whole reply on reasoning."""
 
     def ask(
         self,
@@ -61,6 +63,8 @@ class Connection:
         """Return a reply or raise a `DeixisError`. `through` is the model with tools bound."""
         extras = [extra for extra in extras if extra.words not in self.unsupported]
         optional = {name: value for extra in extras for name, value in extra.parameters.items()}
+        if bodies := [e.parameters["extra_body"] for e in extras if "extra_body" in e.parameters]:
+            optional["extra_body"] = {name: body[name] for body in bodies for name in body}
         reply = self._persist(through or self.chat_model, messages, {**parameters, **optional})
         if isinstance(reply, Fault):
             if rejected := next((extra for extra in extras if reply.rejects(extra.words)), None):

@@ -15,6 +15,7 @@ from deixis.core.errors import DeixisError, NoAnswer, RunError, SetupError, User
 # Gemini reports a wrong key as 400, and Anthropic an empty account.
 _WRONG_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)")
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
+_WHOLE_ACCOUNT = re.compile(r"API usage limits|location is not supported|FAILED_PRECONDITION")
 _BLOCKED = re.compile(r"content_policy_violation|content_filter|invalid_prompt")
 _TOO_LONG = re.compile(r"context_length_exceeded|maximum context length|available context size")
 _NO_TOOLS = re.compile(r"does not support tools|enable-auto-tool-choice|--jinja")
@@ -63,6 +64,8 @@ class Fault(Exception):
             return SetupError(f"{model} was not found: check name and base_url ({self.summary}).")
         if self.status == 402 or _NO_CREDIT.search(self.text):
             return RunError(f"The account for {model} has no credit: add some, then run again.")
+        if self.status == 400 and _WHOLE_ACCOUNT.search(self.text):
+            return RunError(f"{model} is closed to this account for now ({self.summary}).")
         if self.too_long or _TOO_LONG.search(self.text):
             return UserError(f"The prompt is too long for {model}: shorten it ({self.summary}).")
         if _NO_TOOLS.search(self.text):

@@ -15,12 +15,13 @@ Weights = NDArray[np.float64]
 
 _DECORATION = r"[\s*_`\"'(\[]*"
 _ALONE = re.compile(rf"{_DECORATION}(?:(?i:option) )?([A-Za-z])[\s*_`\"')\].:]*")
-# A letter that a word follows may be an article or a pronoun, as in "the answer is A dog".
+# An "A" or an "I" that a word follows may be a word itself, as in "the answer is A dog".
 _DECLARED = re.compile(
-    rf"(?i:\banswer(?:\W{{0,3}}:| is\b:?)){_DECORATION}(?:(?i:option) )?([A-Z])"
-    r"(?=[*_`\"')\].:](?!\w)|[ \t]*(?:\n|$))"
+    rf"(?:(?i:\banswer(?:\W{{0,3}}:| is\b:?))|<answer>|\\boxed\{{)"
+    rf"{_DECORATION}(?:(?i:option) )?([A-Z])"
+    r"(?=[*_`\"')\].:}<](?!\w)|,(?! (?:or |and )?[A-Z]\b)|[ \t]*(?:\n|$)| (?:because|since)\b)"
 )
-_LISTED = re.compile(r"(?<!\w)([A-Z])[.)](?=[\s*])")
+_LISTED = re.compile(r"(?<!\w)([A-Z])(?:[.):](?=[\s*])|(?=[ \t]*\n))")
 
 
 def letter_request(count: int) -> str:
@@ -45,6 +46,22 @@ def ratings_schema(count: int) -> dict[str, Any]:
     }
 
 
+def without_reasoning(text: str) -> str:
+    """What follows a model's thoughts. Nothing does, if they never end."""
+    after = text.rpartition("</think>")[2]
+    return (
+        text if after == text and "<think>" not in text else after.partition("<think>")[0].strip()
+    )
+
+
+def by_letter(text: str, question: str) -> str:
+    """An option's letter, for a reply that is just that option's text. Any other stays as it is."""
+    said = text.strip(" \n.*\"'").casefold()
+    listed = dict(re.findall(r"(?m)^([A-Z])\. (.*)$", question))
+    same = [letter for letter, option in listed.items() if option.strip(" .").casefold() == said]
+    return same[0] if len(same) == 1 and not _ALONE.fullmatch(text) else text
+
+
 def find_letter(text: str, count: int) -> re.Match[str] | None:
     """The letter that a reply gives as its answer, in group 1. None unless that is beyond doubt."""
     declared, listed = list(_DECLARED.finditer(text)), list(_LISTED.finditer(text))
@@ -57,16 +74,21 @@ def find_letter(text: str, count: int) -> re.Match[str] | None:
     return match if match and match[1].upper() in LETTERS[:count] else None
 
 
-def from_token_probabilities(tokens: Sequence[Mapping[str, Any]], count: int) -> Weights | None:
-    """The letters' probabilities at the token where the reply gives its letter.
+def from_token_probabilities(
+    text: str, tokens: Sequence[Mapping[str, Any]], count: int
+) -> Weights | None:
+    """The letters' probabilities at the token where the reply, `text`, gives its letter.
 
     A letter that is not among that token's likeliest alternatives gets 0.
     """
-    match = find_letter("".join(token["token"] for token in tokens), count)
-    if not match:
+    # Servers may list the tokens of the reasoning before it, and the end token after it.
+    listed = re.sub(r"(<[^<>]*>\s*)+$", "", "".join(token["token"] for token in tokens))
+    text = re.sub(r"(<[^<>]*>\s*)+$", "", text.strip()).strip()
+    match, start = find_letter(text, count), listed.rfind(text)
+    if not match or start < 0:
         return None
     ends = np.cumsum([len(token["token"]) for token in tokens])
-    token = tokens[int(np.searchsorted(ends, match.start(1), side="right"))]
+    token = tokens[int(np.searchsorted(ends, start + match.start(1), side="right"))]
     alternatives = {other["token"]: other["logprob"] for other in [token, *token["top_logprobs"]]}
     weights = np.zeros(count)
     for text, logprob in alternatives.items():

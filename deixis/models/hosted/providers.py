@@ -14,6 +14,11 @@ from deixis.models.hosted.chat import ChatModel
 from deixis.models.hosted.connection import Extra
 
 THINKING_TOKENS = 8192
+_FOR_RESPONSES = (
+    *("use_responses_api", "reasoning", "include", "truncation"),
+    *("context_management", "use_previous_response_id"),
+)
+"""The options with which LangChain takes OpenAI's Responses API."""
 _STRUCTURE = r"response_?format|json_?schema|output_(config|format)|output format|JSON mode"
 
 
@@ -118,7 +123,8 @@ class Provider(ChatModel):
             return self.thinking_tokens
         # A maker's model that LangChain doesn't know is a new one, and new ones reason.
         profile = self.connection.chat_model.profile or {}
-        return THINKING_TOKENS if profile.get("reasoning_output", not self.base_url) else 0
+        may = self.connection.reasons or profile.get("reasoning_output", not self.base_url)
+        return THINKING_TOKENS if may else 0
 
 
 class OpenAI(Provider):
@@ -138,8 +144,16 @@ class OpenAI(Provider):
     @property
     def _fixed_sampling(self) -> bool:
         """Reasoning models and the Responses API take no seed or log-probabilities."""
-        responses = self.options.get("use_responses_api") or self.options.get("reasoning")
+        responses = any(map(self.options.get, _FOR_RESPONSES)) or "codex" in self.name
+        responses |= self.options.get("output_version") == "responses/v1"
         return bool(responses or re.match(r"o\d|gpt-[5-9]", self.name))
+
+    def also_length(self, max_tokens: int) -> list[Extra]:
+        # LangChain renames it to max_completion_tokens, which Ollama ignores.
+        own_server = self.base_url and not self.connection.chat_model.profile
+        if not (own_server and (room := self.length(max_tokens))) or self._fixed_sampling:
+            return []
+        return [Extra(r"\bmax_tokens", {"extra_body": self.options.get("extra_body", {}) | room})]
 
     def key(self) -> str:
         # A server of one's own seldom wants a key, but the SDK always does.
@@ -153,7 +167,7 @@ class OpenAI(Provider):
         form = {"name": schema["title"], "strict": True, "schema": schema}
         wanted = {"response_format": {"type": "json_schema", "json_schema": form}}
         # Passed as a parameter, it makes the SDK raise for a cut-off reply and drop its usage.
-        if self.connection.chat_model.use_responses_api:  # type: ignore[attr-defined]
+        if self.connection.chat_model._use_responses_api({}):  # type: ignore[attr-defined]
             return [Extra(_STRUCTURE, wanted)]
         return [Extra(_STRUCTURE, {"extra_body": self.options.get("extra_body", {}) | wanted})]
 

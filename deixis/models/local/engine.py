@@ -15,7 +15,10 @@ from deixis.models.local.prompting import Prompting
 Row = tuple[Prompt, list[int]]
 """A prompt, and the tokens that its reply is given to start with."""
 
-VISION_TOWERS = ("vision_model", "vision_tower", "image_encoder")
+VISION_TOWERS = ("vision_model", "vision_tower", "image_encoder", "visual")
+ON_A_CACHE = frozenset({"blip-2", "git", "instructblip", "paligemma"})
+"""The families whose replies are tested to score the same on the prompt's key-value cache. Others
+keep positions, masks or states of their own, so each of their replies gets a whole pass."""
 
 
 class Engine:
@@ -35,7 +38,8 @@ class Engine:
             given = [torch.tensor(ids, dtype=torch.long) for ids in replies]
             # Padding comes last, where no real token can attend to it.
             padded = pad_sequence(given, batch_first=True).to(self.model.device)
-            run = self._encoder_decoder if self.prompting.encoder_decoder else self._decoder
+            run = self._decoder if self.prompting.family in ON_A_CACHE else self._plain
+            run = self._encoder_decoder if self.prompting.encoder_decoder else run
             for logits, ids in zip(run(inputs, padded), replies, strict=True):
                 yield logits[: len(ids) + 1].float().log_softmax(-1)
 
@@ -87,6 +91,20 @@ class Engine:
             replies.append(Reply(text, cut_off=end >= max_tokens))
         return replies
 
+    def _plain(self, inputs: dict[str, Any], replies: torch.Tensor) -> Any:
+        shape, more = inputs["input_ids"].shape, replies.shape[1]
+        # What is given for each token, such as the pictures that it sees, goes on as for the last.
+        longer = {
+            key: torch.cat([value, *[value[:, -1:]] * more], dim=1)
+            for key, value in inputs.items()
+            if value.shape[:2] == shape and not value.is_floating_point()
+        }
+        for reply in replies:
+            ids = {"input_ids": torch.cat([inputs["input_ids"], reply[None]], dim=1)}
+            yield self.model(
+                **inputs | longer | ids, use_cache=False, logits_to_keep=more + 1
+            ).logits[0, -more - 1 :]
+
     def _decoder(self, inputs: dict[str, Any], replies: torch.Tensor) -> torch.Tensor:
         cache = DynamicCache()
         first = self.model(**inputs, cache=cache, use_cache=True, logits_to_keep=1).logits[:, -1:]
@@ -114,6 +132,9 @@ class Engine:
         ).logits
 
     def _placed(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        # Qwen keeps the last picture's offset of positions, and would add it to a later text's.
+        if hasattr(self.model.base_model, "rope_deltas"):
+            self.model.base_model.rope_deltas = None
         return {
             key: value.to(
                 self.model.device, self.model.dtype if value.is_floating_point() else None

@@ -136,6 +136,8 @@ def _load(
         )
     where = pick_device(device)
     dtype = pick_dtype(where, precision)
+    if (precision, str(dtype)) == ("auto", "torch.float16") and "gemma" in config.model_type:
+        dtype = pick_dtype(where, "float32")  # Its activations overflow float16.
     model = pretrained(
         AutoModelForImageTextToText, name, revision, dtype=dtype, use_safetensors=True
     )
@@ -144,4 +146,7 @@ def _load(
     if config.model_type not in FAMILIES:
         return Engine(model, prompting), threading.Lock()
     speed_up_vision(model)
+    # The tree's mask has no sliding window, so it is right only within one.
+    window = getattr(config.get_text_config(), "sliding_window", None)
+    prompting.limit = min(prompting.limit, window or prompting.limit)
     return PrefixTreeEngine(model, prompting), threading.Lock()

@@ -22,9 +22,8 @@ class Prompting:
         self.chats = bool(getattr(processor, "chat_template", None))
         text = config.get_text_config()
         self.encoder_decoder = bool(getattr(text, "is_encoder_decoder", False))
-        limits = [getattr(text, key, None) for key in ("max_position_embeddings", "sliding_window")]
         # T5's positions are relative, so only memory limits it.
-        self.limit: int = min(filter(None, limits), default=2048)
+        self.limit: int = getattr(text, "max_position_embeddings", None) or 2048
         self.picture_options: dict[str, Any] = {}
         if hasattr(processor.image_processor, "do_image_splitting"):
             self.picture_options["do_image_splitting"] = tiles
