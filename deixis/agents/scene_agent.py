@@ -170,12 +170,6 @@ class SceneAgent(ReadingAgent):
 
 def pointing(phrase: str, turn: Turn) -> Box | None:
     """The place that goes with a phrase. In "compare it with this", only "this" points."""
-    another = not {"this", "that"}.isdisjoint(plain_words(turn.message))
-    return (
-        None
-        if phrase.lower() == "it"
-        and "it" in plain_words(turn.message)
-        and another
-        and turn.in_focus
-        else turn.at
-    )
+    words = {*plain_words(turn.message)}
+    goes_back = phrase.lower() == "it" and "it" in words and words & {"this", "that"}
+    return None if goes_back and turn.in_focus else turn.at
