@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from deixis.agents.base import Agent
@@ -15,7 +17,7 @@ def trained_parts(job, *presets):
         part
         for part in parts
         if isinstance(part, TrainedClassifier)
-        or getattr(part, "head", None) not in (None, HEADS / "resolver")
+        or (isinstance(getattr(part, "head", None), Path) and part.head != HEADS / "resolver")
         or type(part).__module__.startswith(("deixis.tools.ambiguity", "deixis.tools.coreference"))
     ]
 

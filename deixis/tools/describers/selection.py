@@ -64,7 +64,8 @@ def clothes_on_show(sure: Sequence[Seen], others: Sequence[Seen]) -> list[Found]
         if (score := _garment_score(proposal, reading)) > 0.22:
             garments.append(Found(proposal.box, reading.garment, score, reading))
         elif reading.probability > 0.8 and reading.kind != "person":
-            rest.append(Found(proposal.box, reading.kind, reading.probability, reading))
+            score = reading.probability * _outline(proposal)
+            rest.append(Found(proposal.box, reading.kind, score, reading))
     found = agreed + _distinct(garments, agreed)
     # What lies within a garment is its belt, its print or its pocket.
     apart = (inside([each.box for each in rest], [each.box for each in found]) < 0.75).all(1)
@@ -103,10 +104,15 @@ def _agreed(proposal: Proposal, reading: CropReading) -> bool:
 def _garment_score(proposal: Proposal, reading: CropReading) -> float:
     if proposal.support is None:
         # Edges also outline sleeves, pockets and shelves, so such a box must be plainly a garment.
-        return 0.8 * reading.clothing if reading.clothing > 0.85 else 0.0
+        return _outline(proposal) * reading.clothing if reading.clothing > 0.85 else 0.0
     # A whole rack, or a bare rail, also looks like a rack. Some garment must show in the box.
     evidence = reading.clothing + min(reading.hidden_clothing / 2, 2 * reading.clothing)
-    return float(evidence * min(proposal.support / 3, 1) ** 0.25)
+    return evidence * _outline(proposal)
+
+
+def _outline(proposal: Proposal) -> float:
+    """How far to trust a box's edges. A bag still looks like one with half a shelf beside it."""
+    return 0.8 if proposal.support is None else float(min(proposal.support / 3, 1) ** 0.25)
 
 
 def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:
