@@ -67,6 +67,13 @@ class Conversation:
             raise UserError(f"A thread's name is 1 to {MAX_THREAD} printable characters.")
         self.open(**sources)
 
+    @classmethod
+    def as_saved(cls, agent: Agent, thread: str) -> "Conversation":
+        """A handle for reading, which unlike any other does not wait for a turn under way."""
+        handle = cls.__new__(cls)
+        handle.agent, handle.thread = agent, thread
+        return handle if handle._saved() else cls(agent, thread)
+
     def send(self, message: str, at: Sequence[float] | None = None, **sources: Any) -> ChatReply:
         """Say something, or answer the assistant's question. `sources` are as for `open`.
 

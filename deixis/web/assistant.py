@@ -51,7 +51,7 @@ class AssistantPage:
 
     def picture(self, visit: Visit) -> Response:
         """The visitor's own picture. The address names no file, so it can reach no other."""
-        if (picture := self.conversation(visit).picture) is None:
+        if (picture := self.viewed(visit).picture) is None:
             raise UserError("This conversation has no picture.")
         return Response(picture.jpeg(SHOWN_SIDE, 92), media_type="image/jpeg")
 
@@ -68,6 +68,10 @@ class AssistantPage:
 
     def conversation(self, visit: Visit) -> Conversation:
         return Conversation(self.agent, self._thread(visit))
+
+    def viewed(self, visit: Visit) -> Conversation:
+        """Pictures that waited for a slow reply would take up all of a browser's connections."""
+        return Conversation.as_saved(self.agent, self._thread(visit))
 
     def folder(self, visit: Visit) -> Path:
         """Holds the visitor's uploads, which the assistant may open as it needs them."""

@@ -69,14 +69,14 @@ class ShopPage(AssistantPage):
         yield self._after(visit, Request(tool="checkout", message="Check out"))
 
     def products(self, visit: Visit) -> Data:
-        shop: Shop = self.conversation(visit).context
+        shop: Shop = self.viewed(visit).context
         ids, start = shop.goods.index.ids if shop.has_catalogue else [], visit.number("start")
         cards = [_card(each, shop) for each in shop.referents(ids[start : start + PAGE])]
         return {"cards": cards, "total": len(ids)}
 
     def thumbnail(self, visit: Visit) -> Response:
         """The address names a product of the visitor's own catalogue, and no file."""
-        shop: Shop = self.conversation(visit).context
+        shop: Shop = self.viewed(visit).context
         if (picture := shop.picture_of(_item(shop, visit))) is None:
             raise UserError("That product has no picture.")
         kept = {"cache-control": "private, max-age=3600"}

@@ -120,6 +120,7 @@ def test_a_reply_streams_and_a_reload_in_the_middle_loses_nothing(visit):
         page = visit(url)
         send(page, "Add the hat. Does the red jacket have a zip?")
         expect(page.locator(".bubble.pending")).to_contain_text("Seaside hat")
+        assert page.request.get(page.locator(".product img").first.evaluate("e => e.src")).ok
         page.reload()
         finish.set()
         expect(reply(page)).to_contain_text("It has a zip.")
