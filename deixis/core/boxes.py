@@ -21,6 +21,11 @@ def inside(a: ArrayLike, b: ArrayLike) -> Floats:
     return _shared(a, b) / np.maximum(area(a)[:, None], 1e-9)
 
 
+def nesting(a: ArrayLike, b: ArrayLike) -> Floats:
+    """The share of the smaller box of each pair that lies in the other."""
+    return np.maximum(inside(a, b), inside(b, a).T)
+
+
 def suppress(scores: ArrayLike, duplicates: NDArray[np.bool_]) -> list[int]:
     """Non-maximum suppression: best first, each box that duplicates no box kept before it."""
     kept: list[int] = []

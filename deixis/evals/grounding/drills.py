@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deixis.core.boxes import area, inside
+from deixis.core.boxes import area, nesting
 from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.core.reference import Id
@@ -58,7 +58,7 @@ def drills(
     for each in sorted(scene.objects, key=lambda each: (each.doubtful, -each.confidence)):
         others, own = _boxes(groups.get(each.kind, [])), _boxes([each])
         # A doubtful box that stands apart from the others of its kind is mostly one more.
-        nested = np.maximum(inside(own, others), inside(others, own).T).max(initial=0)
+        nested = nesting(own, others).max(initial=0)
         if own and (not each.doubtful or (nested < 0.6 and each.confidence > 0.45)):
             groups.setdefault(each.kind, []).append(each)
     made: list[list[Drill]] = [[], [], [], [], []]

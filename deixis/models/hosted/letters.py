@@ -21,6 +21,7 @@ _DECLARED = re.compile(
     rf"{_DECORATION}(?:(?i:option) )?([A-Z])"
     r"(?=[*_`\"')\].:}<](?!\w)|,(?! (?:or |and )?[A-Z]\b)|[ \t]*(?:\n|$)| (?:because|since)\b)"
 )
+_END_TOKENS = re.compile(r"(<[^<>]*>\s*)+$")
 _LISTED = re.compile(r"(?<!\w)([A-Z])(?:[.):](?=[\s*])|(?=[ \t]*\n))")
 
 
@@ -82,8 +83,8 @@ def from_token_probabilities(
     A letter that is not among that token's likeliest alternatives gets 0.
     """
     # Servers may list the tokens of the reasoning before it, and the end token after it.
-    listed = re.sub(r"(<[^<>]*>\s*)+$", "", "".join(token["token"] for token in tokens))
-    text = re.sub(r"(<[^<>]*>\s*)+$", "", text.strip()).strip()
+    listed = _END_TOKENS.sub("", "".join(token["token"] for token in tokens))
+    text = _END_TOKENS.sub("", text.strip()).strip()
     match, start = find_letter(text, count), listed.rfind(text)
     if not match or start < 0:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from deixis.core.boxes import area, inside, iou, suppress
+from deixis.core.boxes import area, inside, iou, nesting, suppress
 from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.core.scene import Scene, SceneObject, arranged
@@ -28,7 +28,7 @@ def sighted(found: Detections, least: float) -> list[Proposal]:
     best, labels = found.probabilities.max(1), found.probabilities.argmax(1)
     rows = np.flatnonzero(best >= np.maximum(least, 0.4 * found.probabilities.max(0)[labels]))
     boxes, labels = found.boxes[rows], labels[rows]
-    nested = np.maximum(inside(boxes, boxes), inside(boxes, boxes).T)
+    nested = nesting(boxes, boxes)
     again = (iou(boxes, boxes) > 0.5) | ((nested > 0.8) & (labels[:, None] == labels))
     return [
         Proposal(rounded(boxes[at]), found.classes[labels[at]], float(best[rows[at]]))

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from deixis.core.boxes import Floats, area, inside, iou, suppress
+from deixis.core.boxes import Floats, area, iou, nesting, suppress
 from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.models.detectors import Detections, Detector
@@ -34,10 +34,10 @@ class Proposal:
 def detected(whole: Detections, threshold: float) -> tuple[list[Proposal], list[Proposal]]:
     """The objects that the detector is sure of, each once, and the large ones that it doubts."""
     scores, labels, boxes = whole.probabilities.max(1), whole.probabilities.argmax(1), whole.boxes
-    overlap, nested, alike = iou(boxes, boxes), inside(boxes, boxes), labels[:, None] == labels
+    overlap, nested, alike = iou(boxes, boxes), nesting(boxes, boxes), labels[:, None] == labels
     again = (overlap > 0.85) | (alike & (overlap > 0.55))
     # A child in front of a parent is nested too, but then the detector is sure of both.
-    part = alike & (np.maximum(nested, nested.T) > 0.9) & (scores[:, None] < CERTAIN)
+    part = alike & (nested > 0.9) & (scores[:, None] < CERTAIN)
     sure = [at for at in suppress(scores, again | part) if scores[at] >= threshold]
     large = area(boxes) >= NOTICEABLE * boxes[:, 2:].max(0, initial=0).prod()
     others = np.where(large & ~again[:, sure].any(1), scores, 0)

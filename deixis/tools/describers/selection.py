@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deixis.core.boxes import inside, iou, suppress
+from deixis.core.boxes import inside, iou, nesting, suppress
 from deixis.core.decision import Box
 from deixis.tools.describers.naming import CropReading, vocabulary
 from deixis.tools.describers.proposals import Proposal
@@ -122,7 +122,7 @@ def _distinct(further: Sequence[Found], known: Sequence[Found]) -> list[Found]:
     kinds = np.array([SYNONYMS.get(each.kind, each.kind) for each in found], str)
     clothing = np.isin(kinds, list(vocabulary()["clothing"]))
     plain = np.array([each.reading.clothing > 0.8 for each in found], bool)
-    nested = np.maximum(inside(boxes, boxes), inside(boxes, boxes).T)
+    nested = nesting(boxes, boxes)
     # Two boxes that mostly nest are one thing if they are of one kind, or if they are garments and
     # either is plainly seen. On a crowded rail none is plainly seen, and there boxes do nest.
     garments, either_plain = clothing[:, None] & clothing, plain[:, None] | plain

@@ -14,7 +14,7 @@ from deixis.language.tokens import plain_words
 from deixis.models.embedders import SiglipEmbedder, Vectors
 from deixis.models.finders import Finder
 from deixis.tools.referring import geometry
-from deixis.tools.referring.search import RECALL, ObjectSearch
+from deixis.tools.referring.search import RECALL, ObjectSearch, prefer
 
 PLACES = ("left", "right", "middle", "top", "bottom", "front", "back", "end")
 SIZES = ("big", "small", "tall", "shorter")
@@ -53,13 +53,14 @@ def gathered(
         **_by_words(search, phrase, among),
         "size": np.log(area(boxes) + 1e-5) / 2 + 1.5,
     }
+    rivals = prefer(among, search.fitting(Phrase(noun=phrase.noun)))
     columns = {
         **compared,
         **{f"{name} behind the best": own - own.max() for name, own in compared.items()},
         **_of_the_phrase(phrase, objects),
         **_of_the_boxes(boxes, objects, search.index.codes("kind")[among]),
-        **_by_landmarks(search, phrase, among),
-        **_by_mentions(search, phrase, among),
+        **_by_landmarks(search, phrase, among, rivals),
+        **_by_mentions(search, phrase, among, rivals),
     }
     looks = np.stack([np.broadcast_to(own, len(objects)) for own in columns.values()], 1)
     return Evidence([*columns], looks.astype(float), _layout(boxes), _cues(phrase), wording)
@@ -160,13 +161,7 @@ def _of_the_boxes(boxes: Floats, objects: list[SceneObject], sorts: np.ndarray) 
     }
 
 
-def _rivals(search: ObjectSearch, phrase: Phrase, among: Mask) -> Mask:
-    of_kind = among & search.fitting(Phrase(noun=phrase.noun))
-    return of_kind if of_kind.any() else among
-
-
-def _by_landmarks(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
-    rivals = _rivals(search, phrase, among)
+def _by_landmarks(search: ObjectSearch, phrase: Phrase, among: Mask, rivals: Mask) -> Columns:
     holds, touches, near = np.zeros((3, len(among)))
     for relation, landmarks in phrase.relations:
         related, settled = search.related(rivals, relation, landmarks, replace(phrase, ordinal=0))
@@ -179,9 +174,8 @@ def _by_landmarks(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
     return {"related": holds[among], "touches": touches[among], "near": near[among]}
 
 
-def _by_mentions(search: ObjectSearch, phrase: Phrase, among: Mask) -> Columns:
+def _by_mentions(search: ObjectSearch, phrase: Phrase, among: Mask, rivals: Mask) -> Columns:
     """Only the latest mention of anything of the kind counts."""
-    rivals = _rivals(search, phrase, among)
     latest = next(
         filter(np.any, (rivals & search.only(e) for e in search.mentions[:RECALL])), ~among
     )

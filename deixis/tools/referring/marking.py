@@ -42,12 +42,14 @@ class Marking(Repredictor):
         if not isinstance(choice, SceneReference) or not (choice.picture and choice.wanted == 1):
             return False
         left = [each for each, kept in zip(choice.objects, alive, strict=True) if kept]
-        phrases = read(choice.utterance, Vocabulary(ObjectIndex.of(choice.objects))).phrases
-        # No model can know which dog "the dog" is, or which product a catalogue's words fit.
-        telling = any(each.describes and not is_bare(each) for each in phrases)
         seen = all(each.box and not each.attributes for each in left)
-        asked = self.local or "likelihood" not in self.model.abilities
-        return asked and telling and seen and 1 < len(left) <= self.most
+        if not (seen and 1 < len(left) <= self.most):
+            return False
+        if "likelihood" in self.model.abilities and not self.local:
+            return False
+        # No model can know which dog "the dog" is.
+        phrases = read(choice.utterance, Vocabulary(ObjectIndex.of(choice.objects))).phrases
+        return any(each.describes and not is_bare(each) for each in phrases)
 
     def repredict(self, scorer: Scorer[Any], choice: Choice, alive: Mask) -> Scores:
         """The scorer's odds times the model's. If the model fails, the scorer's stand."""

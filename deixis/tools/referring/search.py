@@ -87,7 +87,7 @@ class ObjectSearch:
         for excluded in phrase.excluded:
             if not self.matcher.fit(excluded)[1]:
                 among = among & ~self.find(excluded, among)[0]
-        fitting = _prefer(among, self.fitting(phrase))
+        fitting = prefer(among, self.fitting(phrase))
         if phrase.other:
             return among & self.others(phrase, fitting)
         if self.mentions and not (phrase.noun or phrase.generic):
@@ -131,7 +131,7 @@ class ObjectSearch:
         for relation, landmarks in phrase.relations:
             kept = self.related(kept, relation, landmarks, phrase)[0]
         if not (phrase.noun and (phrase.places or phrase.ordinal)):
-            kept = _prefer(kept, self.listed)
+            kept = prefer(kept, self.listed)
         if not (
             phrase.noun or phrase.names or phrase.other or (phrase.generic and phrase.describes)
         ):
@@ -145,9 +145,9 @@ class ObjectSearch:
             # A shop may have a "Beanie", and a "Beanie with Logo". A capital says which is meant.
             bare = phrase.wanted == 1 and not (unexplained or phrase.relations)
             named = self.index.having("name", phrase.noun, plural(phrase.noun)) & bare
-            kept = _prefer(kept, named) if phrase.noun.title() in phrase.text else kept
+            kept = prefer(kept, named) if phrase.noun.title() in phrase.text else kept
             kept = self.prominent(self.recent(kept, phrase.wanted), PROMINENT, phrase.wanted)
-            kept = _prefer(kept, named)
+            kept = prefer(kept, named)
         return kept, rank
 
     def only(self, places: Sequence[int]) -> Mask:
@@ -184,13 +184,11 @@ class ObjectSearch:
                 last = group or list(recent)[: phrase.number]
             return kept & self.only(last)
         if phrase.determiner == "which" and last[1:] and not phrase.generic:
-            return _prefer(kept, self.only(last))
+            return prefer(kept, self.only(last))
         if phrase.determiner in ("any", "all") or (phrase.determiner == "what" and phrase.plural):
             return kept
         if phrase.relations or (phrase.determiner == "what" and not phrase.ranking):
-            return (
-                kept if phrase.indefinite or phrase.generic else _prefer(kept, self.of_kind(last))
-            )
+            return kept if phrase.indefinite or phrase.generic else prefer(kept, self.of_kind(last))
         # To pick by place or rank takes at least two to pick from.
         picks = phrase.places or phrase.ordinal or phrase.ranking or phrase.shade
         least = max(2, phrase.ordinal) if picks else 1
@@ -283,7 +281,7 @@ class ObjectSearch:
         lists = ([at for at in each if kept[at]] for each in self.mentions[:3])
         order = next((each for each in lists if len(each) >= max(2, phrase.ordinal)), [])
         if phrase.places or not order:
-            order = list(self.prominent(_prefer(kept, self.in_view), PROMINENT, 2).nonzero()[0])
+            order = list(self.prominent(prefer(kept, self.in_view), PROMINENT, 2).nonzero()[0])
             start = [lexicon.PLACES[place] for place in phrase.places[-1:]] or ["left"]
             if self.in_view[order].all():
                 cost = geometry.remoteness(self.boxes[order], start, self.size)
@@ -308,7 +306,7 @@ def _as_good_as_the_best(fit: Floats) -> Mask:
     return fit >= max(PLAUSIBLE, AS_GOOD * fit.max(initial=0))
 
 
-def _prefer(kept: Mask, better: Mask) -> Mask:
+def prefer(kept: Mask, better: Mask) -> Mask:
     return kept & better if (kept & better).any() else kept
 
 

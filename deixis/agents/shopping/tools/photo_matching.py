@@ -10,7 +10,7 @@ from deixis.agents.shopping.replies import named, with_price
 from deixis.agents.shopping.searching import looking_like, pictured_in
 from deixis.agents.shopping.selection import Selection
 from deixis.agents.shopping.shop import Shop
-from deixis.core.decision import Box
+from deixis.core.boxes import area
 from deixis.core.picture import Picture
 from deixis.core.reference import Id
 from deixis.core.scene import SceneObject
@@ -83,7 +83,7 @@ def _part(shop: Shop, phrase: Phrase) -> Picture:
     """What a phrase points at in the photo: a thing, or whoever wears it, or else all of it."""
     photo, seen = shop.picture, _things(shop)
     assert photo
-    if shop.at and _area(shop.at):
+    if shop.at and area(shop.at)[0]:
         return photo.crop(shop.at)
     if shop.at and (under := pointed(seen, shop.at)) and under[0].box:
         return photo.crop(under[0].box)
@@ -94,22 +94,18 @@ def _part(shop: Shop, phrase: Phrase) -> Picture:
         placed = " ".join(["the person", *phrase.places])
         found = [each.id for each in shop.matching(placed, people)] if people else []
     box = next((each.box for each in seen if each.id in found), None)
-    return photo.crop(box) if box and _area(box) < FILLS * _area((0, 0, *photo.size)) else photo
+    return photo.crop(box) if box and area(box)[0] < FILLS * area((0, 0, *photo.size))[0] else photo
 
 
 def _things(shop: Shop) -> list[SceneObject]:
     """The photo's objects, the largest first."""
-    return sorted(shop.view.scene.in_sight, key=lambda each: -_area(each.box or (0, 0, 0, 0)))
+    return sorted(shop.view.scene.in_sight, key=lambda each: -area(each.box or (0, 0, 0, 0))[0])
 
 
 def _is_sold_as(seen: str, kind: str) -> bool:
     if seen == "person":
         return kinds.is_clothing(kind) and kinds.is_particular(kind)
     return kinds.SAME in (kinds.fit(seen, kind), kinds.fit(kind, seen))
-
-
-def _area(box: Box) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def for_sale_in_photo(shop: Shop) -> Answer:
