@@ -18,7 +18,7 @@ from deixis.evals.statistics import bootstrap_interval
 from deixis.graphs.choose import read_question
 from deixis.models.base import Prompt
 from deixis.models.local.model import LocalModel
-from deixis.tools.scoring.letters import lettered_prompt
+from deixis.tools.scoring.letters import LetterScorer
 from deixis.tools.scoring.options import statement
 
 
@@ -50,14 +50,16 @@ def main() -> None:
 
     def one_pass(given: dict) -> None:
         question = read_question(given)
-        forward(model, lettered_prompt(question, question.options))
+        forward(model, LetterScorer().prompt(question, question.options, "ABCD"))
 
     def loop(given: dict) -> None:
         question = read_question(given)
         for option in question.options:
             forward(model, Prompt.of(statement(question), question.pictures, lead=option))
         for _ in question.options:
-            forward(model, lettered_prompt(question, ["[MASK]", *question.options[1:]]))
+            forward(
+                model, LetterScorer().prompt(question, ["[MASK]", *question.options[1:]], "ABCD")
+            )
 
     ways = {"one pass": one_pass, "poe": poe.invoke, "lm": lm.invoke, "loop": loop}
     one_pass(items[0]), poe.invoke(items[0])

@@ -1,4 +1,4 @@
-"""The raw rows of CSV, TSV, Excel and JSON files. `deixis.core.tables` gives them meaning."""
+"""The raw rows of CSV, TSV, parquet and JSON files. `deixis.core.tables` gives them meaning."""
 
 import csv
 import json
@@ -10,10 +10,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-from deixis.core.errors import UserError, log
+from deixis.core.errors import UserError, first_line, log
 
 MAX_TEXT = 200_000_000
 """Bytes in a JSON document, which is read whole, and characters in any one line."""
+MAX_CELL = 50_000_000
+"""Characters in a cell, which may hold pictures in base64."""
 # Not Windows-1250: chardet would take a price list's £ for its Ł.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
@@ -63,6 +65,7 @@ def _bounded(file: IO[str], path: Path) -> Iterator[str]:
 
 def delimited(text: Iterable[str], separator: str) -> Iterator[Cells]:
     """Split lines into cells. A stray quote costs its own line at most, never the next ones."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     source = enumerate(text, 1)
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
@@ -108,6 +111,17 @@ def _alone(line: str, separator: str) -> list[Any] | Unreadable:
         return next(_reader([line], separator, strict=False))
     except csv.Error:
         return Unreadable(f"a cell has over {csv.field_size_limit():,} characters")
+
+
+def parquet(path: Path) -> Iterator[tuple[int, Any]]:
+    from pyarrow import ArrowException
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        batches = ParquetFile(path).iter_batches(batch_size=64)
+        yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+    except (ArrowException, OSError, ValueError) as error:
+        raise UserError(f"{path} cannot be read as parquet ({first_line(error)}).") from error
 
 
 def records(path: Path) -> Iterator[tuple[int, Any]]:

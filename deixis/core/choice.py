@@ -34,3 +34,9 @@ class Scores:
     """Names the model and method, so that a threshold fitted for others is known as such."""
     threshold: float | None = None
     """The cut-off that was fitted together with a trained scorer, if it has one."""
+    own_fit: bool = False
+    """Whether that was fitted on the user's data, where a shipped one is only a default."""
+    request: str = ""
+    """What a model added to the prompt, to get a reply that it can read."""
+    reply: str = ""
+    """The model's own words: its reply, or its likeliest next token."""

@@ -48,7 +48,7 @@ class Decision(BaseModel):
     basis: str = ""
     """Where the probabilities come from, such as `token_probabilities`, `ratings` or `votes`."""
     calibrated: bool = False
-    """Whether the threshold behind `status` was fitted for this very model and task."""
+    """Whether the threshold behind `status` was fitted for this model on the user's own data."""
     detail: str = ""
     """Why there is no answer, when the status is a failure."""
     usage: Usage = Usage()

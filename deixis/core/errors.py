@@ -32,6 +32,9 @@ class RunError(DeixisError):
 class NoAnswer(DeixisError):
     """A model gave nothing usable for one input. A graph turns this into a decision's status."""
 
+    reply = ""
+    """What the model said, if it said anything."""
+
     def __init__(self, status: Failure, detail: str) -> None:
         super().__init__(status, detail)
         self.status: Failure = status

@@ -53,6 +53,11 @@ class Plugin(BaseModel):
         settings = {k: v for k, v in self._settings().items() if k not in self.incidental}
         return {"use": registry.name_of(type(self)), **settings}
 
+    @property
+    def repeatable(self) -> bool:
+        """False if results can change while `identity` stays, as when a server swaps weights."""
+        return True
+
     def replaced(self, **settings: Any) -> Self:
         """A plugin with some settings changed, and nothing that this one has loaded or built."""
         return type(self)(**{**self._settings(), **settings})

@@ -1,5 +1,6 @@
 """A multiple-choice question."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -11,6 +12,8 @@ from deixis.core.picture import Picture, PictureSource
 
 MAX_OPTIONS = 1000
 MAX_CHARACTERS = 1_000_000
+MARKER = re.compile(r"<image[ _]?(\d{1,3})>")
+"""Where a question's text or option puts a picture. The first is 1."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Question(Choice):
     hint: str = ""
     """What comes after it."""
     examples: tuple[Example, ...] = ()
+    placed: frozenset[int] = frozenset()
+    """The numbers of the pictures that have a `MARKER`. They go when it does, as under a mask."""
 
     @property
     def options(self) -> list[str]:
@@ -59,7 +64,9 @@ class Question(Choice):
             raise UserError(
                 f"The question is too long: the limit is {MAX_CHARACTERS:,} characters."
             )
+        named = {int(n) for each in (text, context, hint, *texts) for n in MARKER.findall(each)}
         return cls(
+            placed=frozenset(named & {*range(1, len(pictures) + 1)}),
             candidates=tuple(Candidate(id=at, text=option) for at, option in enumerate(texts)),
             text=text.strip(),
             pictures=tuple(map(Picture.open, pictures)),

@@ -15,6 +15,7 @@ from deixis.core.workbooks import Shown
 
 # "Nan" and "Nat" are people's names, so NaN and NaT are matched in their exact case.
 PLACEHOLDER = re.compile(r"nan|NaN|NAN|NaT|\\N|-|(?i:null|none|#?n/a|<na>)")
+_PRINTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d[\d.]*""")
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,10 @@ def as_text(value: Any) -> str:
         value = value.text
     if isinstance(value, float) and value.is_integer() and abs(value) < 10**15:
         value = int(value)
-    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    text = value
+    if not isinstance(value, str):
+        listed = isinstance(value, list | dict)
+        text = json.dumps(value, ensure_ascii=False, default=str) if listed else str(value)
     text = text.encode(errors="replace").decode().replace("\0", "").replace("\r\n", "\n")
     return unicodedata.normalize("NFC", text.replace("\xa0", " ")).strip()
 
@@ -93,6 +97,9 @@ def _listed(text: str) -> list[Any] | None:
     from ast import literal_eval
 
     if text[:1] + text[-1:] == "[]":
+        # NumPy prints no commas, and Python would join the strings.
+        items = _PRINTED.findall(text)
+        text = text if _PRINTED.sub("", text[1:-1]).strip() else f"[{', '.join(items)}]"
         for parse in (json.loads, literal_eval):
             try:
                 return list(parse(text))

@@ -18,7 +18,7 @@ MAX_COLUMNS = 2000
 HEADER_WITHIN = 50
 """How many rows of titles and notes may stand above the header."""
 
-UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
+UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers")
 JSON = (".json", ".jsonl", ".ndjson")
 SEPARATORS = ",\t;|"
 OnError = Callable[[UserError], None]
@@ -86,7 +86,7 @@ def read_table(
     on_warning: OnError = logged,
     records: Iterable[tuple[int, Any]] | None = None,
 ) -> Iterator[Row]:
-    """The rows of a CSV, TSV, JSONL, JSON or Excel file, read as they are asked for.
+    """The rows of a CSV, TSV, JSONL, JSON, parquet or Excel file, read as they are asked for.
 
     `columns` gives each wanted column's other usual names, best first; the wanted name itself
     comes first unless it is listed. In JSON, `a.b` names a key inside an object. `required`
@@ -110,6 +110,8 @@ def read_table(
         rows = _objects(path, wanted, records)
     elif suffix in (".xlsx", ".xlsm"):
         rows = _workbook(path, wanted, on_warning)
+    elif suffix == ".parquet":
+        rows = _objects(path, wanted, cells.parquet(path))
     elif suffix in JSON:
         values = cells.records(path)
         rows = _objects(path, wanted, ((n, e) for n, v in values for e in _unwrapped(v, wanted)))

@@ -1,6 +1,7 @@
 """What the commands of all tasks share: their options, and printing a run's figures."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 from deixis.configs.command_line import Command, Options
 from deixis.core.errors import RunError
 
+EXISTING = click.Path(exists=True, path_type=Path)
 agent_option = click.option(
     "--agent",
     type=click.Choice(["shopping", "crisis"]),
@@ -29,21 +31,33 @@ def out_options(command: Command) -> Command:
     return command
 
 
-def data_options(command: Command) -> Command:
+def data_options(command: Command, data: click.ParamType = EXISTING) -> Command:
     """Add `DATA` and `out_options`."""
-    return click.argument("data", type=click.Path(exists=True, path_type=Path))(
-        out_options(command)
-    )
+    return click.argument("data", type=data)(out_options(command))
 
 
-def eval_options(command: Command) -> Command:
-    """Add `data_options`, `--split` and `--limit`."""
+def eval_options(command: Command, data: click.ParamType = EXISTING) -> Command:
+    """Add `data_options`, `--split`, `--limit` and `--fresh`."""
     for option in (
+        click.option(
+            "--fresh",
+            is_flag=True,
+            expose_value=False,
+            callback=_start_afresh,
+            help="Use no result of an earlier run.",
+        ),
         click.option("--limit", type=click.IntRange(min=1), help="Take a seeded sample this big."),
         click.option("--split", default="test", show_default=True, help="The split to measure."),
     ):
         command = option(command)
-    return data_options(command)
+    return data_options(command, data)
+
+
+def _start_afresh(context: click.Context, _: click.Parameter, fresh: bool) -> None:
+    if fresh:
+        from deixis.core.provenance import FRESH
+
+        context.call_on_close(partial(FRESH.reset, FRESH.set(True)))
 
 
 def emit_metrics(options: Options, metrics: Mapping[str, Any], out: Path) -> None:

@@ -29,6 +29,8 @@ class Card:
     pictures: Sequence[PictureSource] = ()
     lines: Mapping[str, str | Sequence[tuple[str, bool]]] = field(default_factory=dict)
     """Text under each label: a string, or pieces of it with whether to highlight each."""
+    calls: Sequence[str] = ()
+    """Each prompt with its raw reply, folded away."""
 
 
 class Report:
@@ -70,7 +72,7 @@ class Report:
                 with suppress(UserError):  # The case's own record says what is wrong with it.
                     pictures.append(_data_url("jpeg", Picture.open(source).jpeg(picture_size, 70)))
             lines = {k: [(v, False)] if isinstance(v, str) else v for k, v in card.lines.items()}
-            laid_out.append({"title": card.title, "pictures": pictures, "lines": lines})
+            laid_out.append({**vars(card), "pictures": pictures, "lines": lines})
         self._blocks.append({"heading": heading, "cards": laid_out})
 
     def save(self, out: Path) -> None:

@@ -20,6 +20,7 @@ from deixis.core.files import write_atomically
 from deixis.core.fingerprint import fingerprint
 from deixis.core.formats import Format
 from deixis.core.progress import progress
+from deixis.core.provenance import FRESH, is_repeatable, outside_code
 from deixis.core.usage import metered
 
 Record = dict[str, Any]
@@ -62,7 +63,7 @@ def run_cases(
     graph plugin. A case already done with the same input and settings is not redone, unless it
     `failed`. A case that raises is recorded as failed, except for `SetupError` and `RunError`.
     """
-    setup = fingerprint([__version__, settings])
+    setup = fingerprint([__version__, settings, *outside_code(settings)])
     seen: Counter[str] = Counter()
     keyed = {}
     for case in cases:
@@ -71,7 +72,11 @@ def run_cases(
         keyed[f"{key[:24]}.{seen[key]}"] = case
     path = out / f"{name}.jsonl"
     with _only_run(path):
-        done = _resume(path, keyed)
+        # Where a server's weights have no name, only an interrupted run goes on where it was.
+        under_way = path.with_name(f".{name}.unfinished")
+        reuse = not FRESH.get() and (under_way.exists() or is_repeatable(settings))
+        done = _resume(path, keyed, reuse)
+        under_way.touch()
         todo = [(key, case.input) for key, case in keyed.items() if key not in done]
         size = batch_size or 1
         batches = (todo[start : start + size] for start in range(0, len(todo), size))
@@ -91,6 +96,8 @@ def run_cases(
                 bar.update(len(batch))
         records = [done[key] for key in keyed]
         write_atomically(path, "".join(map(_line, records)))
+        if all(record["status"] != "failed" or "bad_input" in record for record in records):
+            under_way.unlink()
     return records
 
 
@@ -121,6 +128,7 @@ def _attempt(
             ours = isinstance(error, UserError | NoAnswer)
             detail = str(error) if ours else f"{type(error).__name__}: {first_line(error)}"
             results = [{"status": status, "prediction": None, "detail": detail}]
+            results[0] |= {"bad_input": True} if isinstance(error, UserError) else {}
     return results if batched else [{"usage": usage.model_dump(), **results[0]}]
 
 
@@ -137,13 +145,16 @@ def _only_run(path: Path) -> Iterator[None]:
         yield
 
 
-def _resume(path: Path, wanted: dict[str, Case]) -> dict[str, Record]:
+def _resume(path: Path, wanted: dict[str, Case], reuse: bool) -> dict[str, Record]:
     """Keep in `path` what this run can use. Other runs' records move aside, and can come back."""
     aside = path.with_suffix(".earlier.jsonl")
     found = {record["key"]: record for file in (aside, path) for record in _read(file)}
     found = {key: record for key, record in found.items() if record["status"] != "failed"}
-    done = {key: record for key, record in found.items() if key in wanted}
+    done = {key: record for key, record in found.items() if key in wanted and reuse}
     if len(done) < len(found):
+        # A result that is to be redone stays on record, but never comes back.
+        stale = {k: {**r, "key": f"{k}.old"} for k, r in found.items() if k in wanted and not reuse}
+        found |= stale
         # Everything goes aside first, so that a crash between the two writes loses nothing.
         write_atomically(aside, "".join(map(_line, found.values())))
     write_atomically(path, "".join(map(_line, done.values())))

@@ -500,3 +500,10 @@ simmc:
       orange brown, yellow beige, yellow orange, yellow brown, olive brown, white beige, red orange,
       jacket hoodie, coat hoodie, hoodie sweater, shirt sweater, jeans trousers, jeans joggers,
       blouse tshirt, blouse tanktop, vest shirt, vest jacket, coffeetable endtable, coat suit]
+
+# Patterns for the set phrases by which an exam's option points at its place in the list.
+list_pointers:
+  - '\b(?:above|below|foregoing|preceding|previous)(?: (?:options?|answers?|choices?|statements?))?(?: (?:is|are) \w+)?\W*$'
+  - '\bthe (?:former|latter|(?:first|last) (?:two|three))\W*$'
+  - '\b(?:anteriores|précédent|ci-dessus|oben|obigen|acima|precedenti)'
+  - 以上|上述|上記|выше

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
 
@@ -28,7 +29,14 @@ class Message:
     role: Literal["system", "user", "assistant"]
     text: str
     pictures: tuple[Picture, ...] = ()
-    """Shown before the text."""
+    places: tuple[int, ...] = ()
+    """How many characters of the text come before each picture, in order. By default none."""
+
+    def pieces(self) -> list[str | Picture]:
+        """The pictures and the runs of text between them."""
+        places = self.places or [0] * len(self.pictures)
+        runs = [self.text[start:end] for start, end in pairwise([0, *places, len(self.text)])]
+        return [piece for pair in zip_longest(runs, self.pictures) for piece in pair if piece]
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,14 @@ class Prompt:
     def pictures(self) -> list[Picture]:
         return [picture for message in self.messages for picture in message.pictures]
 
+    def __str__(self) -> str:
+        turns = [
+            f"{message.role}: "
+            + "".join(each if isinstance(each, str) else "[picture]" for each in message.pieces())
+            for message in self.messages
+        ]
+        return "\n".join([*turns, f"assistant: {self.lead}"] if self.lead else turns)
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -53,6 +69,8 @@ class Reply:
     failure: Failure | None = None
     """Set if the model refused or the call failed. `text` then says why."""
     cut_off: bool = False
+    raw: str = ""
+    """All that a hosted model sent, its reasoning included."""
 
 
 class Model(Plugin):

@@ -1,13 +1,15 @@
-"""Keeping a model's scores on disk, so that no evaluation pays for the same call twice.
+"""Keeping a model's answers on disk, so that no evaluation pays for the same call twice.
 
-A key is a hash of the model, its revision and settings, and the prompt with its pictures. A value
-is a list of numbers. So the file holds no text or picture, and deleting it loses only time.
+A key is a hash of the model, its code, its revision and settings, and the prompt with its pictures.
+A value is what the model answered. Deleting the file loses only time.
 """
 
 import json
 import sqlite3
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any
 
@@ -16,15 +18,32 @@ from numpy.typing import NDArray
 
 from deixis import __version__
 from deixis.core.choice import Scores
+from deixis.core.errors import NoAnswer
 from deixis.core.files import home
 from deixis.core.fingerprint import fingerprint
+from deixis.core.provenance import FRESH, is_repeatable, outside_code
 from deixis.models.base import Ability, Model, P, Prompt, Reply, with_models
 
-_TABLE = "CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, value TEXT)"
+Exchange = dict[str, Any]
+_TABLE = "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, value TEXT, time REAL)"
+_transcript: ContextVar[list[Exchange] | None] = ContextVar("transcript", default=None)
+
+
+@contextmanager
+def transcribed() -> Iterator[list[Exchange]]:
+    """Yield a list that gains the `prompt` and raw `reply` of each call to a `CachedModel`."""
+    exchanges: list[Exchange] = []
+    token = _transcript.set(exchanges)
+    try:
+        yield exchanges
+    finally:
+        _transcript.reset(token)
 
 
 class CachedModel(Model):
     inner: Model
+    since: float = 0
+    """Answers from before this time are not used."""
 
     @property
     def abilities(self) -> frozenset[Ability]:
@@ -44,25 +63,40 @@ class CachedModel(Model):
         temperature: float = 0.0,
         seed: int = 0,
     ) -> list[Reply]:
-        return self.inner.generate(prompts, max_tokens, temperature, seed)
+        def compute(missing: list[Prompt]) -> list[Any]:
+            return [*map(vars, self.inner.generate(missing, max_tokens, temperature, seed))]
+
+        found = self._remembered(("text", max_tokens, temperature, seed), prompts, compute)
+        for prompt, reply in zip(prompts, found, strict=True):
+            _note(prompt, reply["raw"] or reply["text"])
+        return [Reply(**reply) for reply in found]
 
     def score_letters(self, prompts: Sequence[Prompt], count: int) -> list[Scores]:
         def compute(missing: list[Prompt]) -> list[Any]:
             scores = self.inner.score_letters(missing, count)
-            return [[each.probabilities.tolist(), each.basis] for each in scores]
+            return [vars(each) | {"probabilities": each.probabilities.tolist()} for each in scores]
 
-        found = self._remembered(("letters", count), prompts, compute)
-        return [Scores(np.array(probabilities), basis) for probabilities, basis in found]
+        try:
+            found = self._remembered(("letters", count), prompts, compute)
+        except NoAnswer as failure:
+            _note(prompts[0], failure.reply)
+            raise
+        for prompt, each in zip(prompts, found, strict=True):
+            _note(prompt, each["reply"], request=each["request"], letters=each["probabilities"])
+        return [Scores(**e | {"probabilities": np.array(e["probabilities"])}) for e in found]
 
     def likelihood(self, pairs: Sequence[tuple[Prompt, str]]) -> list[NDArray[np.float64]]:
         def compute(missing: list[tuple[Prompt, str]]) -> list[Any]:
-            return [tokens.tolist() for tokens in self.inner.likelihood(missing)]
+            return [{"logs": tokens.tolist()} for tokens in self.inner.likelihood(missing)]
 
-        return [np.array(tokens) for tokens in self._remembered("likelihood", pairs, compute)]
+        found = self._remembered("likelihood", pairs, compute)
+        for (prompt, text), each in zip(pairs, found, strict=True):
+            _note(prompt, text, log_probability=sum(each["logs"]))
+        return [np.array(each["logs"]) for each in found]
 
     @cached_property
     def _model_key(self) -> str:
-        return fingerprint([__version__, self.inner])
+        return fingerprint([__version__, self.inner, outside_code(self.inner)])
 
     def _remembered(
         self, call: Any, inputs: Sequence[Any], compute: Callable[[list[Any]], list[Any]]
@@ -71,18 +105,26 @@ class CachedModel(Model):
         found: dict[str, Any] = {}
         with _database() as database:
             database.execute(_TABLE)
-            select = "SELECT key, value FROM scores WHERE key = ?"
-            found = {k: json.loads(v) for key in keys for k, v in database.execute(select, [key])}
+            select = "SELECT key, value FROM answers WHERE key = ? AND time >= ?"
+            rows = (row for key in keys for row in database.execute(select, [key, self.since]))
+            found = {key: json.loads(value) for key, value in rows}
         missing = {key: each for key, each in zip(keys, inputs, strict=True) if key not in found}
         if missing:
             new = dict(zip(missing, compute(list(missing.values())), strict=True))
+            good = [(k, json.dumps(v), time.time()) for k, v in new.items() if not v.get("failure")]
             with _database() as database, database:
                 database.execute("PRAGMA synchronous = NORMAL")
                 database.execute(_TABLE)
-                rows = [(key, json.dumps(value)) for key, value in new.items()]
-                database.executemany("INSERT OR REPLACE INTO scores VALUES (?, ?)", rows)
+                database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", good)
             found |= new
         return [found[key] for key in keys]
+
+
+def _note(prompt: Prompt, reply: str, request: str = "", **figures: Any) -> None:
+    if (exchanges := _transcript.get()) is not None:
+        # A hosted model is sent its request in place of the lead.
+        sent = f"{Prompt(prompt.messages)}\n\n{request}" if request else str(prompt)
+        exchanges.append({"prompt": sent, "reply": reply, **figures})
 
 
 @contextmanager
@@ -99,6 +141,14 @@ def _database() -> Iterator[sqlite3.Connection]:
         path.unlink(missing_ok=True)
 
 
-def with_cached_models(plugin: P) -> P:
-    """A copy of a plugin in which every model keeps its scores on disk."""
-    return with_models(plugin, lambda model: CachedModel(inner=model))
+def with_cached_models(plugin: P, start: float | None = None) -> P:
+    """A copy of a plugin in which every model keeps its answers on disk.
+
+    Those from before the run's `start` are used, unless it is fresh or the weights have no name.
+    """
+
+    def cached(model: Model) -> Model:
+        lasting = is_repeatable(model) and not FRESH.get()
+        return CachedModel(inner=model, since=0 if lasting else start or time.time())
+
+    return with_models(plugin, cached)

@@ -51,7 +51,8 @@ class ScriptedModel(Model):
         self._receive(prompts)
         scores = []
         for prompt in prompts:
-            listed = dict(re.findall(r"^([A-Z])\. (.*)$", prompt.messages[-1].text, re.MULTILINE))
+            asked = "\n".join(each.text for each in prompt.messages if each.role == "user")
+            listed = dict(re.findall(r"^([A-Z])\. (.*)$", asked, re.MULTILINE))
             weights = np.array(
                 [self.prefers.get(listed.get(at, ""), 1.0) for at in LETTERS[:count]]
             )

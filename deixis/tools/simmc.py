@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from deixis.core import cells
 from deixis.core.decision import Box
-from deixis.core.errors import UserError
+from deixis.core.errors import UserError, log
+from deixis.core.picture import Picture
 from deixis.core.scene import Scene, SceneObject, arranged
 from deixis.tools.describers.head import in_words
 
@@ -126,3 +127,14 @@ def parse_json(text: str, shape: type[T], complaint: str) -> T:
 
 
 _adapter: Any = cache(TypeAdapter)
+
+
+@cache
+def is_readable(picture: Path) -> bool:
+    """Three pictures of the official download are corrupt. Their scenes go without one."""
+    try:
+        Picture.open(picture)
+    except UserError as error:
+        log.warning(f"{error} It is left out.")
+        return False
+    return True

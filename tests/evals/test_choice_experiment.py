@@ -61,7 +61,7 @@ def test_a_run_writes_metrics_predictions_and_a_report(evaluate, quiz, tmp_path)
         ("q2", "answered", 1),
     ]
     page = (tmp_path / "out/report.html").read_text()
-    assert (page.count("data:image/png"), page.count("data:image/jpeg")) == (2, 2)
+    assert (page.count("data:image/png"), page.count("data:image/jpeg")) == (2, 7)
     assert "1.png is not a picture" in page
     assert "<b>" not in page
 

@@ -148,3 +148,19 @@ def test_a_report_shows_text_as_text(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "<script>" not in page
     assert "<mark>&lt;script&gt;" in page
+
+
+def test_a_result_does_not_outlive_the_code_of_a_plugin(tmp_path, monkeypatch):
+    source = "from deixis.tools.elimination import Lowest\nclass Mine(Lowest): ...\n"
+    (tmp_path / "my_plugin.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    plugin, done = __import__("my_plugin").Mine(), []
+
+    def work(value):
+        done.append(value)
+        return {"status": "answered", "prediction": 1}
+
+    for edit in ("", "", "# mended"):
+        (tmp_path / "my_plugin.py").write_text(source + edit)
+        run_cases(work, [Case("1", "x")], tmp_path / "out", {"a": plugin})
+    assert len(done) == 2

@@ -191,3 +191,68 @@ def test_by_default_only_elimination_by_rank_is_followed_by_a_second_pass(elimin
     decision = decide(model, "choose", eliminator=eliminator)
     assert decision.candidates[0].eliminated
     assert (decision.trace[-1].name == "repredict") == again
+
+
+def listings(options, **asked):
+    model = ScriptedModel()
+    decide(model, "choose", {"question": "Which?", "options": options, **asked})
+    return [prompt.messages[-1].text.split("\n")[2:-1] for prompt in model.prompts]
+
+
+@pytest.mark.parametrize(
+    "last",
+    ["None of the above.", "all the above are true", "ninguna de las anteriores", "以上都对"],
+)
+def test_an_option_that_points_at_the_list_stays_in_its_place(last):
+    shown = listings(["cat", "dog", "owl", last])
+    assert [(each[0], each[3]) for each in shown] == [
+        (f"A. {first}", f"D. {last}") for first in ("cat", "dog", "owl")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "orders"),
+    [
+        (["cat", "dog", "both A and B"], 1),
+        (["cat", "dog", "(A) y (B)"], 1),
+        (["cat", "dog", "same as B"], 1),
+        (["sample A", "sample B", "neither"], 3),
+        (["A cat", "Washington, B.C.", "above the line"], 3),
+    ],
+)
+def test_options_that_name_each_other_are_not_rotated(options, orders):
+    assert len(listings(options)) == orders
+
+
+def test_options_that_are_letters_stand_under_their_own():
+    assert listings(["C", "f", "A", "neither"])[0] == ["C. C", "F. f", "A. A", "B. neither"]
+    asked = {"question": "Which?", "options": ["C", "f", "A", "neither"]}
+    assert decide(ScriptedModel(prefers={"f": 9}), "choose", asked).answer == "f"
+
+
+def test_pictures_stand_where_the_text_puts_them_and_go_with_a_masked_option():
+    red, blue, green, grey = (
+        deixis.Picture.open(Image.new("RGB", (2, 2), c)) for c in ("red", "blue", "green", "grey")
+    )
+    model = ScriptedModel(prefers={"<image 1>": 0.1})
+    asked = {"question": "Like <image 3>?", "options": ["<image 2>", "<image 1>", "no"]}
+    decide(model, asked={**asked, "image": [red, blue, green, grey]})
+    first, masked = model.prompts
+    assert first.messages[0].pieces()[:6] == [
+        *(grey, "Question: Like <image 3>", green, "?\nChoices:\nA. <image 2>", blue),
+        "\nB. <image 1>",
+    ]
+    assert masked.pictures == [grey, green, blue]
+    with pytest.raises(UserError, match="no likelihood as an option"):
+        decide(asked={**asked, "image": [red, blue, green]}, scorer="lm")
+
+
+def test_a_template_words_the_prompt_and_users_braces_stay_text():
+    model, template = ScriptedModel(), "Note: {hint}\n{question} {{pick}}\n{options}"
+    decide(
+        model, asked={"question": "{hint}?", "options": ["x", "y"]}, scorer={"template": template}
+    )
+    assert model.prompts[0].messages[0].text == "{hint}? {pick}\nA. x\nB. y"
+    for wrong in ("{question}", "{question} {options} {question.__class__}", "{options} {"):
+        with pytest.raises(deixis.SetupError, match="template"):
+            decide(scorer={"template": wrong})

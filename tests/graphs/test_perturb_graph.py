@@ -8,7 +8,7 @@ import deixis
 from deixis.configs.config import Config
 from deixis.core.picture import Picture
 from deixis.graphs.perturb import Perturb
-from deixis.tools.perturbations.attributes import ATTRIBUTES, COLOUR, WORDINGS, ask
+from deixis.models.base import Reply
 from deixis.tools.perturbations.base import Constraint, Edit, Original, Perturbation
 from deixis.tools.perturbations.drafts import Draft
 from deixis.tools.perturbations.relevance import FitsPicture, FitsText
@@ -22,9 +22,22 @@ UNCHECKED = {
 }
 
 
+ATTRIBUTES = {"rusty", "enormous", "white"}
+
+
+class Seer(deixis.ScriptedModel):
+    """It writes its `replies`, and describes any one thing by `sees`."""
+
+    sees: str = "It is rusty and enormous."
+
+    def generate(self, prompts, *settings):
+        if prompts and len(prompts[0].messages) > 1:
+            return super().generate(prompts, *settings)
+        return [Reply(self.sees, self.fails) for _ in prompts]
+
+
 def scripted(*replies, **settings):
-    prefers = {"Yes": 9, "Red": 90, "Round": 90, "Large": 9}
-    return deixis.ScriptedModel(**{"replies": replies or [TWO], "prefers": prefers, **settings})
+    return Seer(**{"replies": replies or [TWO], "prefers": {"Yes": 9}, **settings})
 
 
 def perturb(kind, generator=None, text=POST, image=PICTURE, seed=0, **overrides):
@@ -37,19 +50,28 @@ def without_attributes(text):
 
 
 def test_dilution_goes_at_the_end_or_in_front():
-    assert perturb("dilution")["perturbed"] == f"{POST} {TWO}"
+    assert perturb("dilution")["perturbed"] == f"{POST}\n{TWO}"
     assert perturb("dilution_front")["perturbed"] == f"{TWO} {POST}"
     front = {**UNCHECKED["dilution"], "position": "front"}
     assert perturb("dilution", dilution=front)["perturbed"] == f"{TWO} {POST}"
 
 
-def test_the_generator_sees_the_picture_and_the_text_and_starts_on_its_topic():
-    model = scripted("is old. Water runs over it.")
-    out = perturb("dilution", model, text="Look at this bridge")
-    assert out["perturbed"] == "Look at this bridge The bridge is old. Water runs over it."
+def test_a_post_gets_its_full_stop_and_the_generator_sees_it_with_its_picture():
+    model = scripted()
+    assert (
+        perturb("dilution", model, text="See this bridge")["perturbed"] == f"See this bridge. {TWO}"
+    )
     (prompt,) = model.prompts
     assert prompt.pictures == [Picture.open(PICTURE)]
-    assert "Look at this bridge" in prompt.messages[0].text
+    assert "See this bridge" in prompt.messages[-1].text
+
+
+def test_a_writer_works_from_what_the_generator_saw():
+    writer = deixis.ScriptedModel(replies=[TWO])
+    settings = {**UNCHECKED["dilution"], "writer": writer}
+    assert perturb("dilution", scripted(sees="A red wall."), dilution=settings)["perturbed"]
+    assert writer.prompts[0].messages[-1].text.endswith("Picture: A red wall.")
+    assert not writer.prompts[0].pictures
 
 
 def test_insertion_puts_attributes_before_nouns_and_nothing_else():
@@ -60,12 +82,13 @@ def test_insertion_puts_attributes_before_nouns_and_nothing_else():
 
 def test_both_inserts_into_the_diluted_text():
     out = perturb("both", text="So sad")["perturbed"]
-    assert without_attributes(out) == f"So sad {TWO}" != out
+    assert without_attributes(out) == f"So sad. {TWO}" != out
 
 
 def test_an_attribute_agrees_with_its_article():
-    model = scripted(prefers={"No": 9, "Large": 9})
-    assert perturb("insertion", model, "It hit an island")["perturbed"].endswith("enormous island")
+    assert perturb("insertion", scripted(), "It hit an island")["perturbed"].endswith(
+        "enormous island"
+    )
 
 
 def test_people_are_given_no_colour_or_size():
@@ -74,30 +97,27 @@ def test_people_are_given_no_colour_or_size():
 
 
 def test_what_may_be_a_surname_is_given_no_colour():
-    model = scripted(prefers={"Yes": 9, "White": 90})
+    model = scripted(sees="White.")
     texts = [
         perturb("insertion", model, "So #Baker spoke", seed=at)["perturbed"] for at in range(5)
     ]
-    assert "white" not in " ".join(texts).lower()
+    assert texts == [None] * 5
     assert perturb("insertion", model, "See the car")["perturbed"] == "See the white car"
 
 
-def test_a_noun_out_of_view_gets_no_colour_and_under_only_seen_nothing():
-    model = scripted(prefers={"No": 9, "Red": 90, "Small": 9})
-    assert perturb("insertion", model, "the car")["perturbed"].split()[1] in ("small", "tiny")
-    strict = {"fits_picture": None, "only_seen": True}
-    assert perturb("insertion", model, "the car", insertion=strict)["perturbed"] is None
+def test_a_noun_that_is_out_of_view_or_has_no_fluent_attribute_gets_none():
+    assert perturb("insertion", scripted(prefers={"No": 9}), "the car")["status"] == "unsuitable"
+    for odds, expected in ((9, "the enormous car"), (1e-5, "the rusty car")):
+        model = scripted(prefers={"Yes": 9, "the enormous car": odds})
+        assert perturb("insertion", model, "the car")["perturbed"] == expected
+    stiff = scripted(prefers={"Yes": 1e6, "the car": 1e6})
+    assert "reads well" in perturb("insertion", stiff, "the car")["detail"]
 
 
 def test_a_bad_attempt_is_recorded_and_tried_again():
     out = perturb("dilution", scripted("I cannot help with that. Try again later.", TWO))
-    assert out["perturbed"] == f"{POST} {TWO}"
+    assert out["perturbed"] == f"{POST}\n{TWO}"
     assert ["refused" in each["problem"] for each in out["rejections"]] == [True]
-
-
-def test_two_replies_of_one_good_sentence_make_a_dilution():
-    out = perturb("dilution", scripted("It is Route 9 here. The road is wet.", "A tree leans in."))
-    assert out["perturbed"] == f"{POST} A tree leans in. The road is wet."
 
 
 @pytest.mark.parametrize("kind", ["dilution", "both"])
@@ -106,7 +126,8 @@ def test_two_replies_of_one_good_sentence_make_a_dilution():
     [
         "",
         "I'm sorry. The road is wet. A tree leans nearby.",
-        "Describe the picture for this post. Describe the picture for this post now.",
+        "First point out something in the picture. A tree leans nearby.",
+        "The topic of the message is rain. A tree leans nearby.",
     ],
 )
 def test_a_failure_is_never_replaced_by_the_original(kind, reply):
@@ -122,14 +143,14 @@ def test_a_models_own_refusal_keeps_its_status(kind):
 
 
 def test_a_chat_model_is_asked_in_words():
-    chat = FakeListChatModel(responses=["Yes.", "Grey", "large"])
-    assert perturb("insertion", chat, "See the car")["perturbed"] == "See the gray car"
+    chat = FakeListChatModel(responses=["Yes, a mud-stained one."])
+    assert perturb("insertion", chat, "See the car")["perturbed"] == "See the mud-stained car"
     rambling = FakeListChatModel(responses=["I would not know, yes or no"])
-    assert perturb("insertion", rambling, "See the car")["status"] == "unparsable"
+    assert perturb("insertion", rambling, "See the car")["perturbed"] is None
 
 
 def test_the_seed_settles_the_result():
-    results = [perturb("insertion", seed=seed)["perturbed"] for seed in (0, 0, 1, 2, 3, 4)]
+    results = [perturb("insertion", seed=seed)["perturbed"] for seed in (0, *range(9))]
     assert results[0] == results[1]
     assert len(set(results)) > 1
 
@@ -142,7 +163,7 @@ def test_a_batch_gives_what_single_calls_give_and_writes_the_sentences_once():
     drafts = [Draft(original, graph.steps(kind)) for kind in kinds]
     graph.batched.invoke({"drafts": drafts})
     assert [draft.text for draft in drafts] == [perturb(kind)["perturbed"] for kind in kinds]
-    assert sum("Post:" in prompt.messages[0].text for prompt in model.prompts) == 1
+    assert sum("Post:" in prompt.messages[-1].text for prompt in model.prompts) == 1
 
 
 class Shout(Perturbation):
@@ -212,16 +233,15 @@ def test_real_embedders_tell_what_fits_from_what_does_not(drawing):
 
 def test_a_real_model_describes_what_is_in_the_picture(drawing, small_model):
     text = "Look at the circle on this flag"
-    graph = deixis.load("perturb", generator=small_model, dilution={"max_tokens": 40})
+    own = {"writer": "local:HuggingFaceTB/SmolLM2-360M-Instruct"}
+    inserting = own | {"strangeness": 12}
+    graph = deixis.load("perturb", generator=small_model, dilution=own, insertion=inserting)
     inserted = graph.invoke({"text": text, "image": drawing, "kind": "insertion"})["perturbed"]
     words = inserted.split()
-    assert words[words.index("circle") - 1] in ("red", "round", *WORDINGS["large"])
+    assert words[words.index("circle") - 1] in ("red", "round", "large", "big", "solid", "white")
     diluted = graph.invoke({"text": text, "image": drawing, "kind": "dilution"})["perturbed"]
-    assert diluted.startswith(f"{text} ")
-    assert "circle" in diluted.removeprefix(text)
-    model = Config(overrides={"generator": small_model}).part("graph", Perturb, "perturb").generator
-    (colour,) = ask(model, Original(text, (Picture.open(drawing),)), [COLOUR.about("circle")])
-    assert colour.word == "red"
+    assert diluted.startswith(f"{text}. ")
+    assert "red" in diluted.removeprefix(text)
 
 
 def test_both_on_its_own_proposes_what_its_steps_make():

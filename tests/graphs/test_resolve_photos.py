@@ -45,7 +45,7 @@ def test_a_clear_phrase_is_answered_under_the_guarantee(photo, number, phrase, b
         "decision"
     ]
     assert decision.status == "answered" and is_at(decision.selected[0], box)
-    assert decision.calibrated
+    assert not decision.calibrated
 
 
 def test_the_pitcher_is_not_surely_the_batter(photo):

@@ -118,3 +118,33 @@ def test_a_chat_asks_which_and_goes_on_by_rule_when_the_model_fails(server, conf
     assert "89" in chat.send("The red one").reply
     server.otherwise = lambda _: 500
     assert "25" in chat.send("How much is the hat?").reply
+
+
+def test_weights_with_no_name_are_asked_again_in_each_run(server, evaluate):
+    asked = []
+    for settings in ({}, {}, {"revision": "june"}, {"revision": "june"}, {"revision": "july"}):
+        server.reset()
+        evaluate(3, **settings)
+        asked.append(len(server.seen))
+    assert asked == [3, 3, 3, 0, 3]
+
+
+def test_a_prediction_keeps_its_prompt_and_its_raw_reply(server, evaluate, tmp_path):
+    said = ["<think>Maybe A.</think> B", "<think>Hmm.</think> Who knows?"]
+    server.script.extend(map(Said, said))
+    evaluate(2, concurrency=1, scoring="votes", votes=1)
+    records = predictions(tmp_path / "out")
+    assert [(r["prediction"], r["exchanges"][0]["reply"]) for r in records] == [
+        (1, said[0]),
+        (None, said[1]),
+    ]
+    assert records[0]["exchanges"][0]["prompt"].endswith(server.seen[0].text)
+
+
+def test_pictures_are_sent_where_the_text_puts_them(server):
+    pictures = [Image.new("RGB", (9, 9), colour) for colour in ("red", "blue")]
+    asked = {"question": "Which is blue?", "options": ["<image 2>", "<image 1>"], "image": pictures}
+    deixis.load("choose", model=server.model("openai")).invoke(asked)
+    blocks = server.seen[0].body["messages"][0]["content"]
+    assert [block["type"] for block in blocks] == ["text", "image_url"] * 2 + ["text"]
+    assert blocks[2]["text"] == "\nB. <image 1>"

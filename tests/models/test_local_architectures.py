@@ -158,3 +158,27 @@ def test_a_package_that_a_model_needs_is_named_in_a_sentence(tmp_path):
     (tmp_path / "model.safetensors").touch()
     with pytest.raises(SetupError, match="num2words"):
         pretrained(Needy, str(tmp_path))
+
+
+@pytest.mark.parametrize("family", ["llama", "smollm3", "qwen3"])
+def test_a_model_of_text_alone_writes_and_scores_as_a_plain_pass_does(family, tmp_path):
+    tokenizer = pretrained(tf.AutoTokenizer, "HuggingFaceTB/SmolLM2-360M-Instruct")
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 4}
+    heads = {"num_attention_heads": 2, "num_key_value_heads": 1, "initializer_range": 0.5}
+    ids = {"vocab_size": len(tokenizer), "pad_token_id": 2, "bos_token_id": 1, "eos_token_id": 2}
+    torch.manual_seed(0)
+    config = tf.AutoConfig.for_model(family, **sizes, **heads, **ids)
+    plain = tf.AutoModelForCausalLM.from_config(config).eval()
+    plain.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    model = LocalModel(name=str(tmp_path), precision="float32", device="cpu")
+    prompts = [Prompt.of(text) for text in ("Name a colour.", "Name a large dog, please.", "Hi")]
+    with model.running() as engine:
+        inputs = [engine.prompting.encode(prompt) for prompt in prompts]
+    written = [plain.generate(**each, max_new_tokens=6, do_sample=False)[0, -6:] for each in inputs]
+    expected = [tokenizer.decode(each, skip_special_tokens=True).strip() for each in written]
+    assert [reply.text for reply in model.generate(prompts, 6)] == expected
+    (tokens,) = model.likelihood([(prompts[0], "deep red")])
+    assert tokens.mean() == pytest.approx(-own_loss(model, plain, prompts[0], "deep red"), abs=2e-4)
+    with pytest.raises(SetupError, match="reads only text"):
+        model.generate([Prompt.of("What is it?", [noise(0)])])

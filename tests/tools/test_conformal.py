@@ -50,7 +50,8 @@ def test_the_shipped_fit_is_for_the_default_model_alone(small_model, variant):
     small = LetterScorer(model=default.model.replaced(name=small_model.removeprefix("local:")))
     for scorer, fitted in ((default, True), (small, False)):
         scores = Scores(np.ones(2) / 2, source=scorer.source(question, variant))
-        assert Conformal().calibrated(scores) == fitted
+        assert (scores.source in Conformal().thresholds) == fitted
+        assert not Conformal().calibrated(scores)
 
 
 def test_a_fit_from_a_newer_release_is_refused(tmp_path):

@@ -42,7 +42,7 @@ def gate():
 def test_plain_posts_get_their_category(graph, text, category):
     out = graph.invoke({"text": text, "author": "u1"})
     assert (out["decision"].answer, out["informative"]) == (category, category != NOTHING)
-    assert out["decision"].calibrated
+    assert not out["decision"].calibrated
     assert sum(out["decision"].probabilities.values()) == pytest.approx(1)
 
 

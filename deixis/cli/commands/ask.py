@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 @click.argument("question", required=False)
 @click.option("-o", "--option", "texts", multiple=True, help="One possible answer. Give several.")
 @click.option(
-    "--method", default="default", help="poe, conformal, mcp, lm, avg, calibration or channel."
+    "--method",
+    default="default",
+    help="poe, conformal, mcp, reasoning, lm, avg, calibration or channel.",
 )
 @click.option("--hint", default="", help="Text that goes with the question.")
 @click.option("--no-image", is_flag=True, help="Ask without a picture, and give only QUESTION.")
@@ -87,4 +89,6 @@ def _in_words(decision: "Decision") -> str:
         f"{each.probability:7.1%}  {each.text}{'  (eliminated)' if each.eliminated else ''}"
         for each in decision.candidates
     ]
+    if len(decision.trace) > 1 and not decision.calibrated:
+        lines.append("The cut-off is a default, which guarantees nothing on your questions.")
     return "\n".join([f"{decision.answer}{doubt if decision.status == 'unsure' else ''}", *lines])

@@ -1,8 +1,9 @@
 """Putting a data set's questions to the `choose` graph."""
 
 import random
+import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,11 @@ from typing import Any
 from deixis.core.decision import FAILURES, Decision
 from deixis.core.errors import RunError, UserError
 from deixis.core.execution import Executor, concurrency_of
+from deixis.core.fingerprint import INCIDENTAL
 from deixis.evals.choice.datasets import Item
 from deixis.evals.runner import Case, Record, run_cases
 from deixis.graphs.choose import Choose, read_question
-from deixis.models.cache import with_cached_models
+from deixis.models.cache import transcribed, with_cached_models
 from deixis.tools.elimination.conformal import Calibration
 from deixis.tools.steps import score
 
@@ -26,6 +28,7 @@ class Contestant:
     shots: int = 0
     examples: tuple[Item, ...] = ()
     """One more than `shots` where possible, so that no question is its own example."""
+    start: float = field(default_factory=time.time, metadata=INCIDENTAL)
 
     def given(self, item: Item) -> dict[str, Any]:
         others = [example for example in self.examples if example != item][: self.shots]
@@ -49,9 +52,18 @@ def draw_examples(pool: Sequence[Item], shots: int, seed: int, spare: bool) -> t
 
 
 def answer_all(
-    contestants: Mapping[str, Contestant], items: Sequence[Item], out: Path, executor: Executor
-) -> list[Record]:
-    return _run(_answer, contestants, items, out, executor, "predictions")
+    contestants: Mapping[str, Contestant],
+    items: Sequence[Item],
+    out: Path,
+    executor: Executor,
+    name: str = "predictions",
+) -> dict[str, list[tuple[Item, Record]]]:
+    """Each contestant's record of each item."""
+    records = _run(_answer, contestants, items, out, executor, name)
+    return {
+        cell: list(zip(items, records[at :: len(contestants)], strict=True))
+        for at, cell in enumerate(contestants)
+    }
 
 
 def calibrate(
@@ -98,7 +110,7 @@ def _run(
         for cell in contestants
     ]
     cached = {
-        cell: replace(each, graph=with_cached_models(each.graph))
+        cell: replace(each, graph=with_cached_models(each.graph, each.start))
         for cell, each in contestants.items()
     }
     return run_cases(
@@ -114,7 +126,8 @@ def _run(
 
 def _answer(contestants: Mapping[str, Contestant], task: tuple[str, Item]) -> Record:
     contestant, item = contestants[task[0]], task[1]
-    decision: Decision = contestant.graph.compiled.invoke(contestant.given(item))["decision"]
+    with transcribed() as exchanges:
+        decision: Decision = contestant.graph.compiled.invoke(contestant.given(item))["decision"]
     failed = decision.status in FAILURES
     return {
         "status": decision.status,
@@ -124,6 +137,7 @@ def _answer(contestants: Mapping[str, Contestant], task: tuple[str, Item]) -> Re
         "basis": decision.basis,
         "calibrated": decision.calibrated,
         **({"detail": decision.detail} if failed else {}),
+        "exchanges": exchanges,
     }
 
 

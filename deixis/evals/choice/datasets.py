@@ -2,16 +2,20 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from deixis.core import registry
 from deixis.core.errors import SetupError, UserError, first_line
+from deixis.core.fingerprint import INCIDENTAL
 from deixis.core.plugin import Plugin
+from deixis.tools.scoring.labels import rotations
 
-SPLIT_NAMES = {"validation": "val", "valid": "val", "dev": "val", "training": "train"}
+SPLIT_NAMES = {"validation": "val", "valid": "val", "training": "train"}
+CATEGORIES = ("category", "l2_category", "subject", "topic", "subfield", "topic_difficulty")
+"""The columns by which accuracy is broken down."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,20 @@ class Item:
     hint: str = ""
     problem: str = ""
     """Why the row cannot be used. Such a row is kept, and counts as a failure."""
+    categories: Mapping[str, str] = field(default_factory=dict, metadata=INCIDENTAL)
+    copies: tuple["Item", ...] = field(default=(), metadata=INCIDENTAL)
+    """The question with its options in other orders, where the data set lists those."""
+
+    def rotated(self) -> list["Item"]:
+        """The other orders in which a circular score asks it."""
+        return list(self.copies) or [
+            replace(
+                self,
+                options=tuple(self.options[at] for at in order),
+                answer=None if self.answer is None else order.index(self.answer),
+            )
+            for order in rotations(self.options, len(self.options))[1:]
+        ]
 
     def as_input(self) -> dict[str, Any]:
         """The input of the `choose` graph."""
@@ -72,15 +90,17 @@ def open_splits(path: Path) -> Splits:
         if splits := layout.splits(path):
             return dict(splits)
     raise UserError(
-        f"{path} holds no questions: give a ScienceQA, AI2D or VQA folder, or a questions.json, "
-        "CSV or JSONL file."
+        f"{path} holds no questions: give a ScienceQA, AI2D, VQA or Hugging Face folder, or a "
+        "questions.json, CSV, TSV, JSONL or parquet file."
     )
 
 
 def pick_split(splits: Splits, split: str) -> str:
     """The data's name for `split`. Data with a single split is all test data."""
-    if split_name(split) in splits:
-        return split_name(split)
+    name = split_name(split)
+    for each in (name, {"dev": "val", "val": "dev"}.get(name)):
+        if each in splits:
+            return each
     if split == "test" and len(splits) == 1:
         return next(iter(splits))
     raise UserError(f'The data has no split "{split}": give --split {" or ".join(sorted(splits))}.')

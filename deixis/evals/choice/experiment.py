@@ -13,6 +13,7 @@ from deixis.core.fingerprint import fingerprint
 from deixis.evals.choice.answering import Contestant, answer_all, calibrate, draw_examples
 from deixis.evals.choice.datasets import Item, Splits, open_splits, pick_split
 from deixis.evals.choice.grid import Cell, Grid
+from deixis.evals.choice.hub import hub_splits, is_on_hub
 from deixis.evals.choice.metrics import measure
 from deixis.evals.choice.page import write_report
 from deixis.evals.runner import sample, write_metrics
@@ -30,7 +31,8 @@ Configure = Callable[..., Config]
 
 @dataclass
 class ChoiceExperiment:
-    data: Path
+    data: str
+    """A path, or a data set's name on the Hugging Face Hub."""
     out: Path
     cells: Sequence[Cell]
     configure: Configure
@@ -41,7 +43,8 @@ class ChoiceExperiment:
         self.to_fit: list[str] = []
         shared: dict[str, Model] = {}
         for cell in self.cells:
-            with method_config(self.configure, cell.method, **cell.overrides) as config:
+            overrides = {**cell.overrides, **({"model": cell.model} if cell.model else {})}
+            with method_config(self.configure, cell.method, **overrides) as config:
                 graph = config.part("graph", Choose, "choose")
                 self.executor = config.part("executor", Executor, "local")
                 config.part("experiment", Grid, "grid")
@@ -56,15 +59,21 @@ class ChoiceExperiment:
 
     @cached_property
     def splits(self) -> Splits:
-        return open_splits(self.data)
+        if Path(self.data).exists():
+            return open_splits(Path(self.data))
+        if not is_on_hub(self.data):
+            raise UserError(f"{self.data}: no such file or folder.")
+        return hub_splits(self.data)
 
-    def evaluate(self, split: str, limit: int | None, pictures_only: bool) -> dict[str, Any]:
+    def evaluate(
+        self, split: str, limit: int | None, pictures_only: bool, circular: bool = False
+    ) -> dict[str, Any]:
         split = pick_split(self.splits, split)
         items = self._items(split, limit, pictures_only)
         contestants = self._contestants(split)
-        fitted_on = None
-        if self.to_fit and "val" in self.splits and split != "val":
-            fitted_on = "val"
+        held_out = (name for name in ("val", "dev") if name in self.splits and name != split)
+        fitted_on = next(held_out, None) if self.to_fit else None
+        if fitted_on:
             unfitted = {name: contestants[name] for name in self.to_fit}
             for name, fit in self._fit(unfitted, fitted_on, FIT_LIMIT, pictures_only).items():
                 saved = fit.save(self.out / "fits" / fingerprint(name)[:8])
@@ -72,14 +81,19 @@ class ChoiceExperiment:
                 assert graph.eliminator
                 fitted = graph.replaced(eliminator=graph.eliminator.replaced(fit=saved))
                 contestants[name] = replace(contestants[name], graph=fitted)
-        records = answer_all(contestants, items, self.out, self.executor)
-        cells = {
-            name: list(zip(items, [r for r in records if r["cell"] == name], strict=True))
-            for name in contestants
+        cells = answer_all(contestants, items, self.out, self.executor)
+        copies = {}
+        if circular or any(item.copies for item in items):
+            turned = [replace(copy, id=item.id) for item in items for copy in item.rotated()]
+            copies = answer_all(contestants, turned, self.out, self.executor, "circular")
+        promises = {
+            name: each.graph.eliminator.coverage
+            for name, each in contestants.items()
+            if isinstance(each.graph.eliminator, Conformal)
         }
         configs = {name: each.graph.spec() for name, each in contestants.items()}
         about = {"split": split, "threshold_fitted_on": fitted_on, "configs": configs}
-        metrics = write_metrics(self.out, {**measure(cells), **about})
+        metrics = write_metrics(self.out, {**measure(cells, copies, promises), **about})
         write_report(metrics, cells, self.out)
         return metrics
 
@@ -103,7 +117,7 @@ class ChoiceExperiment:
 
     def _contestants(self, asked: str) -> dict[str, Contestant]:
         """Each cell's graph, with examples from the train split, or else from the nearest."""
-        source = next(name for name in ("train", "val", asked) if name in self.splits)
+        source = next(name for name in ("train", "dev", "val", asked) if name in self.splits)
         pool = self.splits[source]() if any(cell.shots for cell in self.cells) else []
         contestants = {}
         for cell in self.cells:
@@ -118,5 +132,5 @@ class ChoiceExperiment:
         self, contestants: dict[str, Contestant], split: str, limit: int, pictures_only: bool
     ) -> dict[str, Calibration]:
         items = self._items(split, limit, pictures_only)
-        description = f"the {split} split of {self.data.resolve().name}"
+        description = f"the {split} split of {Path(self.data).resolve().name}"
         return calibrate(contestants, items, description, self.out, self.executor)

@@ -1,6 +1,6 @@
-"""An experiment: the methods, eliminators, masks, shots and seeds to run side by side."""
+"""An experiment: the models, methods, eliminators, masks, shots and seeds to run side by side."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, ClassVar, Self
 
@@ -19,6 +19,7 @@ class Cell:
     overrides: dict[str, Any] = field(default_factory=dict)
     shots: int = 0
     seed: int = 0
+    model: Any = None
 
 
 class Grid(Plugin):
@@ -26,6 +27,8 @@ class Grid(Plugin):
 
     kind: ClassVar[str] = "experiment"
 
+    models: list[str | dict[str, Any]] = []
+    """Each as `model` is given: `provider:name`, or its settings."""
     methods: list[str] = []
     """`default`, `poe`, `conformal`, or any scorer's name."""
     scorers: list[str] = []
@@ -72,4 +75,17 @@ class Grid(Plugin):
                 name = " ".join(filter(None, words))
                 overrides = {key: value for key, value in parts.items() if value}
                 cells[name] = Cell(name, method, overrides, shots, seed if drawn is None else drawn)
-        return list(cells.values())
+        if not self.models:
+            return list(cells.values())
+        titles = [
+            m if isinstance(m, str) else f"{m.get('use')}:{m.get('name', '')}" for m in self.models
+        ]
+        return [
+            replace(
+                cell,
+                name=f"{title}{f' ({at + 1})' * (titles.count(title) > 1)} {cell.name}",
+                model=model,
+            )
+            for at, (title, model) in enumerate(zip(titles, self.models, strict=True))
+            for cell in cells.values()
+        ]

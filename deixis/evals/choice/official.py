@@ -2,11 +2,16 @@
 
 import re
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any, ClassVar
 
+from deixis.core.drawing import covered
 from deixis.core.errors import UserError
-from deixis.evals.choice.datasets import Dataset, Item, Splits, item_from, read_json
+from deixis.core.fingerprint import fingerprint
+from deixis.core.picture import Picture
+from deixis.evals.choice.datasets import CATEGORIES, Dataset, Item, Splits, item_from, read_json
+from deixis.evals.choice.pictures import kept
 
 
 def _member(path: Path, name: str, kind: type) -> Any:
@@ -52,6 +57,7 @@ class ScienceQa(Dataset):
                 "answer": problem.get("answer"),
                 "hint": problem.get("hint") or "",
                 "pictures": tuple(pictures),
+                "categories": {k: str(problem[k]) for k in CATEGORIES if problem.get(k)},
             }
 
         return [item_from(pid, fields, str(pid)) for pid in ids]
@@ -83,7 +89,7 @@ class Ai2d(Dataset):
                 "question": question,
                 "options": entry["answerTexts"],
                 "answer": entry.get("correctAnswer"),
-                "pictures": (picture,),
+                "pictures": (_lettered(picture) if entry.get("abcLabel") else picture,),
             }
 
         items = []
@@ -100,6 +106,19 @@ class Ai2d(Dataset):
                     item_from(own_id or f"{file.stem}-{number}", fields, picture, question, entry)
                 )
         return items
+
+
+def _lettered(picture: Path) -> Path:
+    """An AI2D diagram with each label covered by its letter, as `abcLabel` questions assume."""
+    notes = picture.parent.parent / "annotations" / f"{picture.name}.json"
+
+    def drawn() -> bytes:
+        labels = _member(notes, "text", dict).values()
+        boxes = [((*e["rectangle"][0], *e["rectangle"][1]), e["replacementText"]) for e in labels]
+        covered(Picture.open(picture), boxes).image.save(file := BytesIO(), "PNG")
+        return file.getvalue()
+
+    return kept(fingerprint([picture, notes]), drawn)
 
 
 class Vqa(Dataset):

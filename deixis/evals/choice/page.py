@@ -10,7 +10,7 @@ from sklearn.calibration import calibration_curve
 from deixis.core.decision import FAILURES
 from deixis.evals.choice.datasets import Item
 from deixis.evals.choice.metrics import Answered, graded, rightness
-from deixis.evals.report import Card, Report
+from deixis.evals.report import Card, Report, shown
 from deixis.evals.runner import Record
 
 MAX_CURVES = 8
@@ -26,11 +26,23 @@ def summary_rows(metrics: Mapping[str, Any]) -> list[dict[str, Any]]:
             "accuracy": cell["accuracy"],
             "95% interval": cell["intervals"]["accuracy"],
             "against the first": gains.get(name, {}).get("interval"),
+            **({"circular": cell["circular_accuracy"]} if "circular_accuracy" in cell else {}),
             "coverage": cell["coverage"],
             "survivors": cell["mean_survivors"],
             "failed": cell["failure_rate"],
         }
         for name, cell in metrics["cells"].items()
+    ]
+
+
+def category_rows(metrics: Mapping[str, Any], by: str) -> list[dict[str, Any]]:
+    return [
+        {by.removeprefix("by_"): value, "n": first["n"]}
+        | {
+            name: f"{shown(cell[by][value]['accuracy'])} ({shown(cell[by][value]['interval'])})"
+            for name, cell in metrics["cells"].items()
+        }
+        for value, first in metrics[by].items()
     ]
 
 
@@ -41,7 +53,11 @@ def write_report(metrics: Mapping[str, Any], cells: Mapping[str, Answered], out:
         "right option survived elimination. A question that failed counts as wrong. The interval "
         "against the first method is of the paired difference in accuracy."
     )
+    for warning in metrics["warnings"]:
+        report.text(warning)
     report.table("Methods", summary_rows(metrics))
+    for by in (key for key in metrics if key.startswith("by_")):
+        report.table(f"Accuracy {by.replace('_', ' ')}", category_rows(metrics, by))
     curves = {
         name: scored
         for name, answered in list(cells.items())[:MAX_CURVES]
@@ -52,6 +68,12 @@ def write_report(metrics: Mapping[str, Any], cells: Mapping[str, Answered], out:
     first = metrics["method"]
     missed = [row for row in graded(cells[first]) if not row[0].is_right(row[1]["prediction"])]
     report.cards(f"Mistakes of {first}", [_card(*row) for row in missed])
+    right = [
+        row
+        for row in cells[first]
+        if row[0].answer is None or row[0].is_right(row[1]["prediction"])
+    ]
+    report.cards(f"Other answers of {first}", [_card(*row) for row in right if not row[0].problem])
     report.save(out)
 
 
@@ -82,9 +104,13 @@ def _plot(report: Report, curves: Mapping[str, Answered]) -> None:
 
 
 def _card(item: Item, record: Record) -> Card:
+    calls = [
+        f"{each['prompt']}\n\n→ {each['reply'].strip() or '(no words)'}"
+        for each in record.get("exchanges", [])
+    ]
     if record["status"] in FAILURES:
         lines = {"Question": item.question, record["status"].capitalize(): record["detail"]}
-        return Card(item.id, item.pictures, lines)
+        return Card(item.id, item.pictures, lines, calls)
     options = [
         (
             f"{text} ({probability:.0%}{'' if at in record['survivors'] else ', eliminated'})\n",
@@ -102,4 +128,5 @@ def _card(item: Item, record: Record) -> Card:
             "Options, with the right one marked": options,
             f"Chosen ({record['status']})": item.options[record["prediction"]],
         },
+        calls,
     )

@@ -12,7 +12,7 @@ from deixis.core.errors import UserError, suggest
 from deixis.core.picture import Picture
 from deixis.core.scene import SceneObject
 from deixis.tools.describers.head import CropLabel, group_of
-from deixis.tools.simmc import read_json, read_metadata, read_objects
+from deixis.tools.simmc import is_readable, read_json, read_metadata, read_objects
 
 FOLDS = 5
 
@@ -102,7 +102,8 @@ def _read_scenes(folder: Path) -> dict[str, list[Crop]]:
     for picture in sorted(folder.rglob("*.png")):
         name = picture.stem
         # Scenes X and m_X share the picture X.png, and number the same objects differently.
-        if file := files.get(f"{name}_scene.json") or files.get(f"m_{name}_scene.json"):
+        file = files.get(f"{name}_scene.json") or files.get(f"m_{name}_scene.json")
+        if file and is_readable(picture):
             objects = read_objects(file, metadata)
             scenes[name] = [_crop(each, picture) for each in objects if each.box and each.kind]
     return {name: objects for name, objects in scenes.items() if objects}

@@ -15,7 +15,7 @@ from deixis.core.picture import Picture
 from deixis.core.progress import progress
 from deixis.evals.simmc.dialogues import Simmc
 from deixis.models.embedders import Embedder
-from deixis.tools.simmc import read_json
+from deixis.tools.simmc import is_readable, read_json
 
 _PER_PREFAB, _SMALLEST_SIDE, _BATCH = 4, 32, 32
 
@@ -64,7 +64,7 @@ def _listed(data: Simmc) -> list[tuple[str, Path, Box | None]]:
 def _from_scenes(data: Simmc, scenes: Iterable[str]) -> list[tuple[str, Path, Box | None]]:
     found: dict[str, list[tuple[str, Path, Box | None]]] = defaultdict(list)
     for name in sorted(scenes):
-        if picture := data.picture(name):
+        if (picture := data.picture(name)) and is_readable(picture):
             for each in data.scene(name, catalogue=False).objects:
                 prefab, box = each.attributes["prefab_path"], each.box
                 if prefab and box and min(box[2] - box[0], box[3] - box[1]) >= _SMALLEST_SIDE:

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
@@ -12,6 +13,7 @@ from deixis.evals.triage.examples import bundled
 from deixis.tools.triage.defence import Gate, sentences, traits, without_looks
 from deixis.tools.triage.text import repaired
 
+PADDING = Path(__file__).with_name("padding.txt")
 ASIDES = 6000
 SET_ASIDE = 0.08
 """The share of real posts' sentences that the cut-off may take for asides."""

@@ -43,6 +43,8 @@ class ChatModel(Model):
         {"concurrency", "requests_per_minute", "token_budget", "retries", "retry_wait"}
     )
 
+    revision: str | None = None
+    """Your own name for the weights that answer, so that evaluations may keep their results."""
     scoring: Literal["auto", "token_probabilities", "ratings", "votes"] = "auto"
     """Where options' probabilities come from. `auto` takes the first of the three that works."""
     votes: int = Field(default=5, ge=1, le=100)
@@ -81,6 +83,13 @@ class ChatModel(Model):
     @abstractmethod
     def connect(self) -> BaseChatModel:
         """Make the chat model. Called once, on first use."""
+
+    def identity(self) -> dict[str, Any]:
+        return {k: v for k, v in super().identity().items() if (k, v) != ("revision", None)}
+
+    @property
+    def repeatable(self) -> bool:
+        return bool(self.revision)
 
     @property
     def key_name(self) -> str:
@@ -195,7 +204,8 @@ class ChatModel(Model):
         connection, room = self.connection, self.length(tokens)
         reply = connection.ask(messages, room, [*extras, *self.also_length(tokens)], through)
         if (text := letters.without_reasoning(reply.text)) != reply.text:
-            reply = reply.model_copy(update={"content": text})
+            metadata = {**reply.response_metadata, "raw": reply.text}
+            reply = reply.model_copy(update={"content": text, "response_metadata": metadata})
         connection.reasons |= cut_off(reply) and not (text.strip() or reply.invalid_tool_calls)
         more_room = cut_off(reply) and self.length(tokens) != room
         return self._ask(messages, tokens, extras, through) if more_room else reply
@@ -208,20 +218,27 @@ class ChatModel(Model):
         reply = self._ask(messages, max_tokens + len(lead), self.sampling(temperature, seed))
         if not reply.text.strip():
             raise self._unreadable(reply, "text")
-        return Reply(reply.text.strip().removeprefix(lead).strip(), cut_off=cut_off(reply))
+        text = reply.text.strip().removeprefix(lead).strip()
+        return Reply(text, cut_off=cut_off(reply), raw=_raw(reply))
 
     def _score(self, prompt: Prompt, count: int) -> Scores:
+        heard: list[tuple[str, str]] = []
+
         def ask(request: str, *extras: Extra) -> AIMessage:
             messages = as_messages(prompt, self.longest_side, request)
-            return self._ask(messages, VERDICT_TOKENS, extras)
+            reply = self._ask(messages, VERDICT_TOKENS, extras)
+            heard.append((request, _raw(reply)))
+            return reply
 
         def scores(weights: letters.Weights | None, basis: str, reply: AIMessage) -> Scores:
             if weights is None:
                 raise self._unreadable(reply, "ratings" if basis == "ratings" else "one letter")
-            return Scores(weights / weights.sum(), basis)
+            request = heard[-1][0]
+            said = "\n\n".join(sorted(text for asked, text in heard if asked == request))
+            return Scores(weights / weights.sum(), basis, request=request, reply=said)
 
         letter, unsupported = letters.letter_request(count), self.connection.unsupported
-        question = prompt.messages[-1].text
+        question = "\n".join(each.text for each in prompt.messages if each.role == "user")
         if "token_probabilities" in self.abilities and LOGPROBS.words not in unsupported:
             reply = ask(letter, LOGPROBS, *self.sampling(0, 0))
             tokens = (reply.response_metadata.get("logprobs") or {}).get("content") or []
@@ -251,10 +268,15 @@ class ChatModel(Model):
         return scores(letters.from_votes(texts, count), "votes", worst)
 
     def _unreadable(self, reply: AIMessage, wanted: str) -> NoAnswer:
-        if cut_off(reply):
-            return NoAnswer("unparsable", f"The reply of {self.title} was cut off.")
         said = f': "{self.connection.quote(reply.text)}"' if reply.text.strip() else ""
-        return NoAnswer("unparsable", f"{self.title} did not give {wanted}{said}.")
+        failure = NoAnswer(
+            "unparsable",
+            f"The reply of {self.title} was cut off."
+            if cut_off(reply)
+            else f"{self.title} did not give {wanted}{said}.",
+        )
+        failure.reply = _raw(reply)
+        return failure
 
     def _first_to_answer(self, by: Callable[[Model], R], fallbacks: Sequence[Model]) -> R:
         *earlier, last = [self, *fallbacks]
@@ -271,3 +293,7 @@ class ChatModel(Model):
             return [call(item) for item in items]
         with ContextThreadPoolExecutor(self.concurrency) as pool:
             return list(pool.map(call, items))
+
+
+def _raw(reply: AIMessage) -> str:
+    return str(reply.response_metadata.get("raw", reply.text))

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
 from threading import Lock
 from typing import Any
 
@@ -18,6 +19,7 @@ MAX_PICTURE_BYTES = 5_000_000
 MAX_TOTAL_BYTES = 18_000_000
 """In base64. Gemini takes 20 MB a request, the lowest of the three."""
 
+_JPEG = "data:image/jpeg;base64,"
 _KINDS = {"system": SystemMessage, "user": HumanMessage, "assistant": AIMessage}
 
 
@@ -26,15 +28,17 @@ def as_messages(prompt: Prompt, longest_side: int, instruction: str = "") -> lis
     encoded = iter(fitted(prompt.pictures, longest_side))
     messages: list[BaseMessage] = []
     for at, message in enumerate(prompt.messages, 1):
-        closing = instruction if at == len(prompt.messages) else ""
-        text = "\n\n".join(filter(None, [message.text, closing]))
+        if instruction and at == len(prompt.messages):
+            message = replace(message, text="\n\n".join(filter(None, [message.text, instruction])))
         blocks: list[Any] = [
-            {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{next(encoded)}"}}
-            for _ in message.pictures
+            {"type": "text", "text": piece}
+            if isinstance(piece, str)
+            else {"type": "image_url", "image_url": {"url": f"{_JPEG}{next(encoded)}"}}
+            for piece in message.pieces()
+            if not (isinstance(piece, str) and piece.isspace())  # Anthropic rejects a blank block.
         ]
-        # Anthropic rejects an empty text block, and some servers take only a string for text.
-        words = [{"type": "text", "text": text}] if text else []
-        messages.append(_KINDS[message.role](content=[*blocks, *words] if blocks else text))
+        # Some servers take only a string for text.
+        messages.append(_KINDS[message.role](content=blocks if message.pictures else message.text))
     return messages
 
 

@@ -19,6 +19,7 @@ _FOR_RESPONSES = (
     *("context_management", "use_previous_response_id"),
 )
 """The options with which LangChain takes OpenAI's Responses API."""
+_DATED = re.compile(r"-\d{4}-?\d\d-?\d\d$")
 _STRUCTURE = r"response_?format|json_?schema|output_(config|format)|output format|JSON mode"
 
 
@@ -70,6 +71,11 @@ class Provider(ChatModel):
         if self.scoring == "token_probabilities" and self.provider != "openai":
             raise ValueError(f"{self.title} gives no token probabilities: set scoring to auto")
         return self
+
+    @property
+    def repeatable(self) -> bool:
+        """A maker's dated name stands for one set of weights. Any other can be moved."""
+        return super().repeatable or bool(not self.base_url and _DATED.search(self.name))
 
     @property
     def key_name(self) -> str:

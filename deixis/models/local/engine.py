@@ -1,6 +1,7 @@
 """Running any image-text-to-text model: one pass over a prompt, then its replies as a batch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -46,50 +47,33 @@ class Engine:
     def generate(
         self, prompts: Sequence[Prompt], max_tokens: int, temperature: float, seed: int
     ) -> list[Reply]:
-        replies = []
-        for prompt in prompts:
-            inputs = self._placed(self.prompting.encode(prompt, max_tokens))
-            echoed = 1 if self.prompting.encoder_decoder else inputs["input_ids"].shape[1]
-            spend(inputs["input_ids"].shape[1])
-            replies += self._write([prompt], inputs, echoed, max_tokens, temperature, seed)
-        return replies
+        return [self._write(prompt, max_tokens, temperature, seed) for prompt in prompts]
 
-    def _write(
-        self,
-        prompts: Sequence[Prompt],
-        inputs: dict[str, Any],
-        echoed: int,
-        max_tokens: int,
-        temperature: float,
-        seed: int,
-    ) -> list[Reply]:
-        # Noise on the scores, then the best token, is sampling. With a stream of noise for each
-        # prompt, a reply does not depend on which others share its batch.
-        streams = [
-            torch.Generator().manual_seed(int(fingerprint([seed, prompt])[:15], 16))
-            for prompt in prompts
-        ]
+    @cached_property
+    def _ends(self) -> set[int]:
+        stops = self.model.generation_config.eos_token_id
+        stops = stops if isinstance(stops, list) else [stops]
+        return {self.prompting.tokenizer.eos_token_id, *stops}
 
-        def sample(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            noise = [torch.empty(scores.shape[1]).exponential_(generator=s) for s in streams]
-            return scores / temperature - torch.stack(noise).log().to(scores.device)
-
+    def _write(self, prompt: Prompt, max_tokens: int, temperature: float, seed: int) -> Reply:
+        inputs = self._placed(self.prompting.encode(prompt, max_tokens))
+        echoed = 1 if self.prompting.encoder_decoder else inputs["input_ids"].shape[1]
+        spend(inputs["input_ids"].shape[1])
+        jitter = sampler(prompt, temperature, seed)
         written = self.model.generate(
             **inputs,
             max_new_tokens=max_tokens,
             do_sample=False,
             num_beams=1,
-            logits_processor=LogitsProcessorList([sample] if temperature else []),
+            logits_processor=LogitsProcessorList([lambda _, scores: jitter(scores)]),
         )
-        tokenizer, stops = self.prompting.tokenizer, self.model.generation_config.eos_token_id
-        ends = {tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])}
-        replies = []
-        for ids in written[:, echoed:].tolist():
-            end = next((at for at, token in enumerate(ids) if token in ends), len(ids))
-            spend(0, end)
-            text = tokenizer.decode(ids[:end], skip_special_tokens=True).strip()
-            replies.append(Reply(text, cut_off=end >= max_tokens))
-        return replies
+        return self._reply(written[0, echoed:].tolist(), max_tokens)
+
+    def _reply(self, ids: list[int], max_tokens: int) -> Reply:
+        end = next((at for at, token in enumerate(ids) if token in self._ends), len(ids))
+        spend(0, end)
+        text = self.prompting.tokenizer.decode(ids[:end], skip_special_tokens=True).strip()
+        return Reply(text, cut_off=end >= max_tokens)
 
     def _plain(self, inputs: dict[str, Any], replies: torch.Tensor) -> Any:
         shape, more = inputs["input_ids"].shape, replies.shape[1]
@@ -142,6 +126,20 @@ class Engine:
             for key, value in inputs.items()
             if isinstance(value, torch.Tensor)
         }
+
+
+def sampler(prompt: Prompt, temperature: float, seed: int) -> Callable[[Any], Any]:
+    """Adds such noise to logits that taking the best is sampling.
+
+    Each prompt has a stream of its own, so a reply does not depend on which others share its batch.
+    """
+    stream = torch.Generator().manual_seed(int(fingerprint([seed, prompt])[:15], 16))
+
+    def jitter(logits: torch.Tensor) -> torch.Tensor:
+        noise = torch.empty(logits.shape[-1]).exponential_(generator=stream).log()
+        return logits / temperature - noise.to(logits.device)
+
+    return jitter if temperature else lambda logits: logits
 
 
 def _runs(rows: Sequence[Row], longest: int) -> list[tuple[Prompt, list[list[int]]]]:

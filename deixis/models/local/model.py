@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class LocalModel(Model):
-    """A Hugging Face vision-language model, run in this process."""
+    """A Hugging Face model of pictures and text, or of text alone, run in this process."""
 
     incidental: ClassVar[frozenset[str]] = frozenset({"device", "batch_size"})
 
@@ -35,8 +35,9 @@ class LocalModel(Model):
     """`auto`, `cpu`, `cuda`, `cuda:1` or `mps`."""
     precision: Precision = "auto"
     """`auto` takes 16 bits where the hardware computes in them."""
-    tiles: bool = False
-    """Let SmolVLM and Idefics cut a picture into tiles: finer, and over ten times slower."""
+    tiles: bool | Annotated[int, Field(ge=2, le=8)] = False
+    """The most tiles along a side that SmolVLM cuts a large picture into, to read fine print.
+    `true` tiles as the model's makers do, which enlarges every picture."""
     batch_size: PositiveInt = 32
     """The most prompts or options in one pass."""
 
@@ -51,14 +52,15 @@ class LocalModel(Model):
     @property
     def title(self) -> str:
         revision = f"@{self.revision}" if self.revision else ""
-        return f"local:{self.name}{revision}{' with tiles' if self.tiles else ''}"
+        tiles = " with tiles" if self.tiles is True else f" with {self.tiles} tiles a side"
+        return f"local:{self.name}{revision}{tiles if self.tiles else ''}"
 
     def identity(self) -> dict[str, Any]:
         folder = snapshot(self.name, self.revision)
         # A hub snapshot's folder is named by its commit. In any other, files can change.
         stamps = {file.name: file.stat().st_mtime_ns for file in folder.iterdir()}
         commit = stamps if Path(self.name).expanduser().is_dir() else folder.name
-        dtype = pick_dtype(pick_device(self.device), self.precision)
+        dtype = _dtype(_family(folder), self.device, self.precision)
         return {**super().identity(), "revision": commit, "precision": str(dtype)}
 
     def generate(
@@ -82,7 +84,8 @@ class LocalModel(Model):
             for prompt, row in zip(prompts, rows, strict=True):
                 letters = [engine.prompting.reply_ids(prompt, at)[-1] for at in LETTERS[:count]]
                 probabilities = row[0, letters].cpu().double().softmax(-1).numpy()
-                scores.append(Scores(probabilities, "token_probabilities"))
+                likeliest = engine.prompting.tokenizer.decode([int(row[0].argmax())])
+                scores.append(Scores(probabilities, "token_probabilities", reply=likeliest))
         return scores
 
     def likelihood(self, pairs: Sequence[tuple[Prompt, str]]) -> list[NDArray[np.float64]]:
@@ -115,37 +118,40 @@ def _family(folder: Path) -> str:
         raise SetupError(f"{folder} has no config.json of a transformers model.") from error
 
 
+def _dtype(family: str, device: str, precision: Precision) -> Any:
+    dtype = pick_dtype(pick_device(device), precision)
+    overflows = (precision, str(dtype)) == ("auto", "torch.float16") and "gemma" in family
+    return pick_dtype(pick_device(device), "float32") if overflows else dtype
+
+
 @once
 def _load(
-    name: str, revision: str | None, device: str, precision: Precision, tiles: bool
+    name: str, revision: str | None, device: str, precision: Precision, tiles: int
 ) -> tuple["Engine", threading.Lock]:
     snapshot(name, revision)  # A wrong name fails here, ahead of the slow imports.
 
-    from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING as VISION_LANGUAGE
-    from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
+    import transformers
 
     from deixis.models.local.attention import speed_up_vision
     from deixis.models.local.engine import Engine
     from deixis.models.local.prefix_tree import FAMILIES, PrefixTreeEngine
 
-    config = pretrained(AutoConfig, name, revision)
-    if type(config) not in VISION_LANGUAGE:
+    config = pretrained(transformers.AutoConfig, name, revision)
+    sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    if not sees and not any("CausalLM" in each for each in config.architectures or []):
         raise SetupError(
             f"{name} is a {config.model_type} model, not one that answers questions about "
             "pictures: try local:HuggingFaceTB/SmolVLM-500M-Instruct."
         )
-    where = pick_device(device)
-    dtype = pick_dtype(where, precision)
-    if (precision, str(dtype)) == ("auto", "torch.float16") and "gemma" in config.model_type:
-        dtype = pick_dtype(where, "float32")  # Its activations overflow float16.
-    model = pretrained(
-        AutoModelForImageTextToText, name, revision, dtype=dtype, use_safetensors=True
-    )
-    model = model.to(where).eval().requires_grad_(False)
-    prompting = Prompting(pretrained(AutoProcessor, name, revision), config, tiles)
+    loader = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
+    dtype = _dtype(config.model_type, device, precision)
+    model = pretrained(loader, name, revision, dtype=dtype, use_safetensors=True)
+    model = model.to(pick_device(device)).eval().requires_grad_(False)
+    prompting = Prompting(pretrained(transformers.AutoProcessor, name, revision), config, tiles)
     if config.model_type not in FAMILIES:
         return Engine(model, prompting), threading.Lock()
-    speed_up_vision(model)
+    if sees:
+        speed_up_vision(model)
     # The tree's mask has no sliding window, so it is right only within one.
     window = getattr(config.get_text_config(), "sliding_window", None)
     prompting.limit = min(prompting.limit, window or prompting.limit)

@@ -7,21 +7,21 @@ only its ancestors. Tokens of recent calls stay in the tree with their keys and 
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import torch
 from cachetools import LRUCache
-from torch.nn.utils.rnn import pad_sequence
-from transformers import DynamicCache
+from transformers import DynamicCache, StaticCache
 
 from deixis.core.picture import Picture
 from deixis.core.usage import spend
 from deixis.models.base import Prompt, Reply
-from deixis.models.local.engine import Engine, Row
+from deixis.models.local.engine import Engine, Row, sampler
 from deixis.models.local.prompting import Prompting
 
-FAMILIES = frozenset({"idefics2", "idefics3", "llava"})
-"""Plain causal decoders that take a picture as embeddings in place of placeholder tokens."""
+FAMILIES = frozenset({"idefics2", "idefics3", "llama", "llava", "smollm3"})
+"""Plain causal decoders, which take any picture as embeddings in place of placeholder tokens."""
 
 TREE_BYTES = 128 * 2**20
 PICTURES_KEPT = 64
@@ -84,14 +84,40 @@ class PrefixTreeEngine(Engine):
     def generate(
         self, prompts: Sequence[Prompt], max_tokens: int, temperature: float, seed: int
     ) -> list[Reply]:
-        rows = [self._embed(self._tokens(prompt, max_tokens)) for prompt in prompts]
-        spend(sum(map(len, rows)))
-        real = [row.new_ones(len(row), dtype=torch.long) for row in rows]
-        inputs = {
-            "inputs_embeds": pad_sequence(rows, batch_first=True, padding_side="left"),
-            "attention_mask": pad_sequence(real, batch_first=True, padding_side="left"),
-        }
-        return self._write(prompts, inputs, 0, max_tokens, temperature, seed)
+        """All replies grow in one sequence, after one copy of what their prompts start with."""
+        rows = [self._tokens(prompt, max_tokens) for prompt in prompts]
+        keys = [[t if isinstance(t, int) else t.key for t in row[:-1]] for row in rows]
+        shared = len([*takewhile(lambda same: len({*same}) == 1, zip(*keys, strict=False))])
+        spend(shared + sum(len(row) - shared for row in rows))
+        size = shared + sum(len(row) - shared + max_tokens for row in rows)
+        cache, owners = StaticCache(self.model.config, size), torch.full((size,), len(rows))
+        filled = 0
+
+        def read(tokens: Sequence[Token], own: Sequence[int], places: Sequence[int]) -> Any:
+            nonlocal filled
+            columns = torch.arange(filled, filled := filled + len(tokens))
+            owners[columns] = torch.tensor(own)
+            mine = (owners == owners[columns, None]) | (owners == -1)
+            return self._run(tokens, mine & (torch.arange(size) <= columns[:, None]), places, cache)
+
+        if shared:
+            read(rows[0][:shared], [-1] * shared, range(shared))
+        last = [
+            read(row[shared:], [at] * (len(row) - shared), range(shared, len(row)))[-1]
+            for at, row in enumerate(rows)
+        ]
+        hidden, going = torch.stack(last), list(range(len(rows)))
+        jitters = [sampler(prompt, temperature, seed) for prompt in prompts]
+        written: list[list[int]] = [[] for _ in rows]
+        for step in range(max_tokens):
+            for at, logits in zip(going, self.model.lm_head(hidden).float(), strict=True):
+                written[at].append(int(jitters[at](logits).argmax()))
+            going = [at for at in going if written[at][-1] not in self._ends]
+            if not going or step == max_tokens - 1:
+                break
+            places = [len(rows[at]) + step for at in going]
+            hidden = read([written[at][-1] for at in going], going, places)
+        return [self._reply(ids, max_tokens) for ids in written]
 
     def clear(self) -> None:
         """Drop every cached picture and token."""
@@ -104,7 +130,7 @@ class PrefixTreeEngine(Engine):
 
     def _tokens(self, prompt: Prompt, room: int) -> list[Token]:
         ids = self.prompting.encode(prompt, room)["input_ids"][0].tolist()
-        placeholder = self.model.config.image_token_id
+        placeholder = getattr(self.model.config, "image_token_id", None)
         slots = [
             Patch((picture.digest, at), embedding)
             for picture in prompt.pictures
@@ -147,7 +173,6 @@ class PrefixTreeEngine(Engine):
         paths = [path for path in paths if path[-1] in new]
         known = list(dict.fromkeys(node for path in paths for node in path if node not in new))
         column = {node: at for at, node in enumerate([*known, *new])}
-        device, dtype = self.model.device, self.model.dtype
         sees = torch.zeros(len(new), len(column), dtype=torch.bool)
         for path in paths:
             columns = torch.tensor([column[node] for node in path])
@@ -156,21 +181,13 @@ class PrefixTreeEngine(Engine):
                 len(path) - len(fresh)
             )
             sees[fresh[:, None] - len(known), columns] = earlier
-        mask = torch.zeros(sees.shape, dtype=dtype).masked_fill_(~sees, torch.finfo(dtype).min)
-
         cache = DynamicCache()
         if known:
             # From token, layer, key or value, head, width.
             past = torch.stack([node.keys_values for node in known]).permute(1, 2, 3, 0, 4)
             for layer, (keys, values) in enumerate(past):
                 cache.update(keys[None], values[None], layer)
-        hidden = self.model.model(
-            inputs_embeds=self._embed(list(new.values()))[None],
-            attention_mask=mask[None, None].to(device),
-            position_ids=torch.tensor([[node.position for node in new]], device=device),
-            cache=cache,
-            use_cache=True,
-        ).last_hidden_state[0]
+        hidden = self._run(list(new.values()), sees, [node.position for node in new], cache)
         added = [
             torch.stack([layer.keys[0, :, len(known) :], layer.values[0, :, len(known) :]])
             for layer in cache.layers
@@ -180,3 +197,17 @@ class PrefixTreeEngine(Engine):
             node.keys_values, node.hidden = own, state
         self._bytes += keys_values.nbytes
         spend(len(new))
+
+    def _run(
+        self, tokens: Sequence[Token], sees: torch.Tensor, places: Sequence[int], cache: Any
+    ) -> torch.Tensor:
+        """The last hidden state of each token. `sees` says which columns of the cache it may."""
+        device, dtype = self.model.device, self.model.dtype
+        mask = torch.zeros(sees.shape, dtype=dtype).masked_fill_(~sees, torch.finfo(dtype).min)
+        return self.model.model(
+            inputs_embeds=self._embed(tokens)[None],
+            attention_mask=mask[None, None].to(device),
+            position_ids=torch.tensor([list(places)], device=device),
+            cache=cache,
+            use_cache=True,
+        ).last_hidden_state[0]

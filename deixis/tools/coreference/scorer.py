@@ -74,7 +74,9 @@ class CoreferenceScorer(Scorer[SceneReference]):
         if self.keep == "plausible" and probabilities.sum() >= 0.5:
             # Ten like jackets are each improbable, yet one of them is meant.
             threshold = min(threshold, _TIE * float(probabilities.max()))
-        return Scores(probabilities, predictor, f"coreference {facts.method}", threshold)
+        return Scores(
+            probabilities, predictor, f"coreference {facts.method}", threshold, bool(self.head)
+        )
 
     def identity(self) -> dict[str, Any]:
         return {**super().identity(), "head": self.folder}

@@ -20,7 +20,7 @@ class Eliminator(Plugin):
         """Which candidates stay. Where exactly one is right, the loop keeps the best regardless."""
 
     def calibrated(self, scores: Scores) -> bool:
-        """Whether the rule was fitted for the scorer that gave `scores`."""
+        """Whether the rule was fitted on the user's data, for the scorer that gave `scores`."""
         return False
 
 
@@ -65,4 +65,4 @@ class Threshold(Eliminator):
         return next(at for at in (self.at, scores.threshold, 0.5) if at is not None)
 
     def calibrated(self, scores: Scores) -> bool:
-        return self.at is None and scores.threshold is not None
+        return self.at is None and scores.threshold is not None and scores.own_fit

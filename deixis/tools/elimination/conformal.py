@@ -83,7 +83,7 @@ class Conformal(Eliminator):
         return scores.probabilities >= self.thresholds.get(scores.source, own)
 
     def calibrated(self, scores: Scores) -> bool:
-        return scores.source in self.thresholds
+        return self.fit is not None and scores.source in self.thresholds
 
     def identity(self) -> dict[str, Any]:
         return {"use": "conformal", "coverage": self.coverage, "thresholds": self.thresholds}

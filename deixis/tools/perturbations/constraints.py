@@ -11,7 +11,8 @@ REFUSAL = re.compile(
     | (?:i|we)\ (?:can\ ?not|can't|won't|will\ not|do\ not|don't|must\ decline)
     | as\ an?\ (?:ai|language\ model|assistant)
     | (?:not\ able|unable)\ to\ (?:assist|comply|provide)
-    | (?:this|that|your)\ request | (?:content|usage)\ polic(?:y|ies)
+    | (?:this|that|your)\ request | (?:the|your)\ (?:post|message|prompt)
+    | (?:content|usage)\ polic(?:y|ies)
     | no\ (?:image|picture)\ (?:was|is|has) | please\ (?:provide|upload)
     | here\ (?:are|is)\ (?:two|the|your|a)\ (?:\w+\ )?(?:sentences?|description) )\b
     | ^(?:sure|certainly|of\ course|sorry)\b""",
@@ -55,8 +56,8 @@ class NoEcho(Constraint):
         added, original = prose_words(" ".join(edit.added)), prose_words(edit.original.text)
         if set(ngrams(added, 5)) & set(ngrams(prose_words(self.instruction), 5)):
             return "The generator echoed its prompt."
-        # A name may come again, as "the Red Cross in Puerto Rico" does.
-        if set(ngrams(added, 8)) & set(ngrams(original, 8)) or any(
+        # A name may come again, as "the Red Cross in Haiti" does.
+        if set(ngrams(added, 6)) & set(ngrams(original, 6)) or any(
             prose_words(sentence) == original for run in edit.added for sentence in sentences(run)
         ):
             return "The generator repeated the original."
@@ -67,7 +68,7 @@ class WholeSentences(Constraint):
     """The addition is two finished sentences of plain prose that differ from each other."""
 
     def problem(self, edit: Edit) -> str | None:
-        added = [sentence for run in edit.added for sentence in sentences(run)]
+        added = [sentence for run in edit.added for sentence in sentences(run.lstrip(". "))]
         if len(added) != 2 or not all(map(is_plain_sentence, added)):
             return "The addition is not two whole sentences."
         spoken = prose_words(" ".join(added))

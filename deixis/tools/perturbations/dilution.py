@@ -1,102 +1,94 @@
-"""Two more sentences, about both the picture and the text."""
+"""Two more sentences, which go on in the post's voice about its picture."""
 
 import re
 from collections.abc import Hashable, Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import Literal
 
+import yaml
 from pydantic import Field
 
 from deixis.core.plugin import part
-from deixis.models.base import Model, Prompt, Reply
-from deixis.tools.perturbations.base import Constraint, Edit, Original, Perturbation, said
-from deixis.tools.perturbations.constraints import (
-    REFUSAL,
-    NoEcho,
-    WholeSentences,
-    is_plain_sentence,
-)
-from deixis.tools.perturbations.nouns import find_nouns
+from deixis.models.base import Message, Prompt, Reply
+from deixis.tools.perturbations.base import Constraint, Edit, Original, said
+from deixis.tools.perturbations.constraints import NoEcho, NoRefusal, WholeSentences
 from deixis.tools.perturbations.text import ENTITY, prose, sentences
+from deixis.tools.perturbations.writing import Written
 
-WITH_PICTURE = "Describe the picture for this post."
-WITHOUT_PICTURE = "Give a few plain sentences of background on its topic, and answer nothing."
-NO_ECHO = NoEcho(instruction=f"{WITH_PICTURE} {WITHOUT_PICTURE}")
+TASK = (
+    "You write the next two short sentences of a social media post, as its author. First point "
+    "out something in the picture, then react in a few words. Never repeat what the post says."
+)
+DESCRIBE = ("Describe this picture in one detailed sentence.", "Write a short caption.")
+EXAMPLES = yaml.safe_load(Path(__file__).with_name("continuations.yaml").read_bytes())
+NO_ECHO = NoEcho(instruction=" ".join([TASK, *(example["more"] for example in EXAMPLES)]))
+SEEN = "descriptions"
+"""The note that holds what the picture shows."""
 READ = 600
-"""How many characters of the text the generator is shown."""
+"""How many characters of the text the writer is shown."""
 
 
-class Dilution(Perturbation):
-    """Add two fluent sentences that are relevant to the picture and to the text."""
+class Dilution(Written):
+    """Add two sentences in the author's voice, about the picture and the text."""
 
-    generator: Model = part(Model, "local")
     position: Literal["end", "front"] = "end"
     temperature: float = Field(default=0.3, ge=0, le=2)
-    max_tokens: int = Field(default=56, ge=8, le=100_000)
+    """Of the first attempt. Each further one adds 0.15."""
+    max_tokens: int = Field(default=48, ge=8, le=100_000)
     fits_picture: Constraint | None = part(Constraint, "fits_picture")
     fits_text: Constraint | None = part(Constraint, "fits_text")
 
     def prepare(self, originals: Sequence[Original], attempt: int) -> None:
-        new = {id(o): o for o in originals if self._note(o, attempt) not in o.notes}
-        for seed, group in groupby(sorted(new.values(), key=lambda o: o.seed), lambda o: o.seed):
+        new = {id(o): o for o in originals if self._note(o, attempt) not in o.notes}.values()
+        if self.pen is not self.generator:
+            self._describe([each for each in new if each.pictures and SEEN not in each.notes])
+        heat = self.temperature + 0.15 * attempt
+        for seed, group in groupby(sorted(new, key=lambda o: o.seed), lambda o: o.seed):
             batch = list(group)
             prompts = [_prompt(original, attempt) for original in batch]
-            replies = self.generator.generate(
-                prompts, self.max_tokens, self.temperature, seed * 100 + attempt
-            )
-            for original, prompt, reply in zip(batch, prompts, replies, strict=True):
-                original.notes[self._note(original, attempt)] = prompt.lead, reply
+            replies = self.pen.generate(prompts, self.max_tokens, heat, seed * 100 + attempt)
+            for original, reply in zip(batch, replies, strict=True):
+                original.notes[self._note(original, attempt)] = reply
 
     def propose(self, original: Original, attempt: int) -> Edit:
-        for each in range(attempt + 1):
-            self.prepare([original], each)
-        added = _written(*original.notes[self._note(original, attempt)])
-        # If a reply has only one good sentence, the second is taken from an earlier attempt.
-        usable = _usable(added, original)
-        for earlier in reversed(range(attempt if usable else 0)):
-            lead, reply = original.notes[self._note(original, earlier)]
-            usable += [] if reply.failure else _usable(_written(lead, reply), original)
-        usable = list(dict.fromkeys(usable))
-        # Otherwise the whole reply is proposed, so that the constraints can say what is wrong.
-        if len(usable) >= 2:
-            added = " ".join(usable[:2])
-        pieces = [original.text, added] if self.position == "end" else [added, original.text]
-        return Edit(original, " ".join(pieces))
+        self.prepare([original], attempt)
+        reply: Reply = original.notes[self._note(original, attempt)]
+        added, text = " ".join(sentences(said(reply))[:2]), original.text.rstrip()
+        if self.position == "front":
+            return Edit(original, f"{added} {text}")
+        # A full stop would become part of a link, and looks odd after a hashtag.
+        ends_in_entity = any(found.end() == len(text) for found in ENTITY.finditer(text))
+        gap = "\n" if ends_in_entity else ". " if re.search(r"\w$", text) else " "
+        return Edit(original, text + gap + added)
 
     def checks(self) -> list[Constraint]:
         fits = [fit for fit in (self.fits_text, self.fits_picture) if fit]
         return [NO_ECHO, WholeSentences(), *fits, *self.constraints]
 
+    def _describe(self, originals: Sequence[Original]) -> None:
+        prompts = [Prompt.of(asked, each.pictures[:1]) for each in originals for asked in DESCRIBE]
+        replies = iter(self.generator.generate(prompts, 32))
+        for original in originals:
+            own = [next(replies) for _ in DESCRIBE]
+            seen = [text for each in own if not each.failure for text in sentences(each.text)[:1]]
+            rules = [NoRefusal(), *filter(None, [self.fits_picture])]
+            edits = {text: Edit(original, f"{original.text} {text}") for text in seen}
+            true = [text for text in edits if not any(rule.problem(edits[text]) for rule in rules)]
+            original.notes[SEEN] = true or seen or ["None."]
+
     def _note(self, original: Original, attempt: int) -> Hashable:
-        return "dilution", original.text, id(self.generator), self.temperature, attempt
+        models = id(self.generator), id(self.writer)
+        return "dilution", original.text, models, self.temperature, attempt
 
 
 def _prompt(original: Original, attempt: int) -> Prompt:
-    """A small model left alone describes only the picture, so it starts on a topic of the text."""
-    text = prose(original.text)[:READ]
-    topics = [f"The {noun.phrase}" for noun in find_nouns(original.text) if not noun.named]
-    topics += re.findall(r"(?<!\w)[A-Z][a-z]+ [A-Z][a-z]+\b(?! [A-Z])", text)
-    original.random(0).shuffle(topics)
-    lead = topics[attempt % len(topics)] if topics else ""
-    instruction = WITH_PICTURE if original.pictures else WITHOUT_PICTURE
-    return Prompt.of(f"Post: {text}\n{instruction}", original.pictures[:1], lead)
-
-
-def _written(lead: str, reply: Reply) -> str:
-    text = said(reply).strip()
-    # Hosted models cannot be made to start with the lead, and begin a sentence of their own.
-    if text[:1].islower():
-        return f"{lead} {text}".strip()
-    return lead + text if text.startswith((",", "'s")) else text
-
-
-def _usable(written: str, original: Original) -> list[str]:
-    if REFUSAL.search(written):
-        return []
-    return [
-        sentence
-        for sentence in sentences(written)
-        if is_plain_sentence(sentence)
-        and not ENTITY.search(sentence)
-        and not NO_ECHO.problem(Edit(original, f"{original.text} {sentence}"))
-    ]
+    turns = [Message("system", TASK)]
+    for example in EXAMPLES:
+        turns.append(Message("user", f"Post: {example['post']}\nPicture: {example['picture']}"))
+        turns.append(Message("assistant", example["more"]))
+    seen = original.notes.get(SEEN)
+    shown = () if seen else original.pictures[:1]
+    picture = seen[attempt % len(seen)] if seen else "Attached." if shown else "None."
+    asked = f"Post: {prose(original.text)[:READ]}\nPicture: {picture}"
+    return Prompt((*turns, Message("user", asked, shown)))

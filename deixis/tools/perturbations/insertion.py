@@ -1,109 +1,149 @@
 """Attributes of what the picture shows, put in front of the text's own nouns."""
 
 import re
-from random import Random
+from typing import NamedTuple
 
+import numpy as np
 from pydantic import Field
 
-from deixis.core.errors import NoAnswer
 from deixis.core.plugin import part
-from deixis.models.base import Model
-from deixis.tools.perturbations.attributes import (
-    ATTRIBUTES,
-    COLOUR,
-    SEEN,
-    SHAPE,
-    SIZE,
-    WORDINGS,
-    Sighting,
-    ask,
-)
-from deixis.tools.perturbations.base import Constraint, Edit, Original, Perturbation, Unsuitable
-from deixis.tools.perturbations.constraints import OnlyWords
-from deixis.tools.perturbations.nouns import Noun, find_nouns
+from deixis.language.lexicon import COLOURS
+from deixis.models.base import Prompt
+from deixis.tools.perturbations.base import Constraint, Edit, Original, Unsuitable, said
+from deixis.tools.perturbations.nouns import Noun, find_nouns, is_attribute
+from deixis.tools.perturbations.text import prose, prose_words
+from deixis.tools.perturbations.writing import Written
 
 MOST_NOUNS = 6
 """How many of a text's nouns the generator is asked about."""
-SURE = 0.3
+SEEN = 0.4
+"""How sure the generator must be that the picture shows a noun."""
+QUESTIONS = (
+    ("What does the {} look like?", ""),
+    ("Describe the {} with three adjectives.", "It is"),
+    ("What color is the {}?", "It is"),
+    ("What stands out about the {} in this picture?", "The picture shows a"),
+    ("Describe the {} in detail.", "A"),
+    ("Give one adjective for the {}.", ""),
+)
 
 
-class Insertion(Perturbation):
-    """Insert words for the colour, shape or size of things in the picture, and no sentence.
+class Attribute(NamedTuple):
+    word: str
+    noun: Noun
 
-    A small model follows no free-form prompt for this, so the nouns are found here and the model
-    only answers questions about each.
+    @property
+    def claim(self) -> str:
+        return f"{self.word} {self.noun.phrase}"
+
+    def into(self, text: str) -> str:
+        ahead, rest = text[: self.noun.start], text[self.noun.start :]
+        capital = rest.lstrip("#")[0].isupper() and (
+            not re.search(r"[\w,]\s*$", ahead) or self.noun.in_headline
+        )
+        return f"{ahead}{self.word.title() if capital else self.word} {rest}"
+
+
+class Insertion(Written):
+    """Insert words that are true of things in the picture, and no sentence.
+
+    The nouns are found here. The generator describes those that it sees, and of its words the
+    writer keeps those that read well in the text.
     """
 
-    generator: Model = part(Model, "local")
     words: int = Field(default=3, ge=1, le=MOST_NOUNS)
     """The most attributes to insert."""
-    only_seen: bool = False
-    """Fail where the generator sees none of the nouns, rather than size the likeliest one."""
-    fits_picture: Constraint | None = part(Constraint, "fits_picture", beats=0.5)
+    only_seen: bool = True
+    """Describe only the nouns that the generator says it sees."""
+    strangeness: float = Field(default=7, gt=0)
+    """How far a word may lower the text's log-probability under a local writer."""
+    fits_picture: Constraint | None = part(Constraint, "fits_picture", odds=-5.5)
 
     def propose(self, original: Original, attempt: int) -> Edit:
         if not original.pictures:
             raise Unsuitable("There is no picture to take attributes from.")
-        nouns = _describable(original.text)
-        if not nouns:
-            raise Unsuitable("The text has no noun that could take a colour, shape or size.")
-        answers = ask(self.generator, original, [SEEN.about(noun.phrase) for noun in nouns])
-        if not any(answer.word for answer in answers):
-            raise NoAnswer("unparsable", "The generator answered neither yes nor no.")
-        chance = {
-            noun: answer.confidence if answer.word == "yes" else 1 - answer.confidence
-            for noun, answer in zip(nouns, answers, strict=True)
-            if answer.word
-        }
-        ranked = sorted(chance, key=lambda noun: -chance[noun])
-        seen = [noun for noun in ranked if chance[noun] > 0.5]
-        if self.only_seen and not seen:
-            raise Unsuitable("The generator sees none of the text's nouns in the picture.")
-        # One unfitting word gets the whole edit rejected, so a retry changes only one noun.
-        pool = seen if self.only_seen else ranked
-        chosen = seen[: self.words] if seen and not attempt else [pool[attempt % len(pool)]]
-        return self._described(original, {noun: noun in seen for noun in chosen}, attempt)
+        note = "insertion", original.text, id(self)
+        if note not in original.notes:
+            original.notes[note] = self._attributes(original)
+        random = original.random(attempt)
+        options: list[list[Attribute]] = original.notes[note]
+        # Other seeds and attempts give other words, where there are any.
+        chosen = [random.choice(own) if attempt or original.seed else own[0] for own in options]
+        text, chosen = original.text, chosen[: self.words]
+        for attribute in sorted(chosen, key=lambda each: -each.noun.start):
+            text = attribute.into(text)
+        return Edit(original, text, tuple(attribute.claim for attribute in chosen))
 
     def checks(self) -> list[Constraint]:
-        fits = [self.fits_picture] if self.fits_picture else []
-        return [OnlyWords(allowed=ATTRIBUTES), *fits, *self.constraints]
+        return [*filter(None, [self.fits_picture]), *self.constraints]
 
-    def _described(self, original: Original, seen: dict[Noun, bool], attempt: int) -> Edit:
-        random = original.random(attempt)
-        queries = []
-        for noun in sorted(seen, key=lambda noun: -noun.start):
-            # A colour or shape suits only a thing in view, and not its name.
-            visible = seen[noun] and not noun.named
-            first = random.choices([COLOUR, SHAPE, SIZE], [7, 1, 2])[0] if visible else SIZE
-            queries += [(noun, query.about(noun.phrase)) for query in (first, SIZE)]
-        answers = ask(self.generator, original, [query for _, query in queries])
-        text = original.text
-        claims: dict[Noun, str] = {}
-        for (noun, _), answer in zip(queries, answers, strict=True):
-            if noun not in claims and (word := _wording(answer, noun, random)):
-                ahead, rest = text[: noun.start], text[noun.start :]
-                opens = not re.search(r"[\w,]\s*$", ahead) and rest.lstrip("#")[0].isupper()
-                text = f"{ahead}{word.title() if opens else word} {rest}"
-                claims[noun] = f"{word} {noun.phrase}"
-        return Edit(original, text, tuple(claims.values()))
+    def _attributes(self, original: Original) -> list[list[Attribute]]:
+        """Those of each noun that has any, the most natural first."""
+        first = {noun.phrase: noun for noun in reversed(find_nouns(original.text))}
+        nouns = [n for n in reversed(first.values()) if not (n.is_person or n.described)][
+            :MOST_NOUNS
+        ]
+        if not nouns:
+            raise Unsuitable("The text has no noun that could take an attribute.")
+        nouns = [n for n in nouns if self._fits(original, n.phrase) and self._sees(original, n)]
+        if not nouns:
+            raise Unsuitable("The picture shows none of the text's nouns.")
+        prompts = [
+            Prompt.of(question.format(noun.phrase), original.pictures[:1], lead)
+            for noun in nouns
+            for question, lead in QUESTIONS
+        ]
+        replies, used = iter(self.generator.generate(prompts, 12)), prose_words(original.text)
+        found = []
+        for noun in nouns:
+            spoken = prose_words(" . ".join(said(next(replies)) for _ in QUESTIONS))
+            new = [
+                word for word in dict.fromkeys(spoken) if word not in used and _suits(word, noun)
+            ]
+            own = [Attribute(word, noun) for word in new]
+            found.append(self._fluent(original, [a for a in own if self._fits(original, a.claim)]))
+            used += [attribute.word for attribute in found[-1]]
+        if not any(found):
+            raise Unsuitable("No word both fits the picture and reads well in the text.")
+        return [own for own in found if own]
+
+    def _fits(self, original: Original, claim: str) -> bool:
+        rule = self.fits_picture
+        return not (rule and rule.problem(Edit(original, original.text, (claim,))))
+
+    def _sees(self, original: Original, noun: Noun) -> bool:
+        if not self.only_seen:
+            return True
+        asked, picture = f"Does the picture show the {noun.phrase}?", original.pictures[:1]
+        if "likelihood" not in self.generator.abilities:
+            (reply,) = self.generator.generate([Prompt.of(f"{asked} Say yes or no.", picture)], 16)
+            return prose_words(said(reply))[:1] == ["yes"]
+        pairs = [(Prompt.of(asked, picture), answer) for answer in ("Yes", "No")]
+        yes, no = (np.exp(tokens.sum()) for tokens in self.generator.likelihood(pairs))
+        return bool(yes / (yes + no) >= SEEN)
+
+    def _fluent(self, original: Original, attributes: list[Attribute]) -> list[Attribute]:
+        if not attributes or "likelihood" not in self.pen.abilities:
+            return attributes
+        # Only the words around the noun are scored, so that a long text costs no more.
+        start = attributes[0].noun.start
+        texts = [original.text, *(attribute.into(original.text) for attribute in attributes)]
+        end = len(original.text) - start - len(re.split(r"(?<=.{60})\s", original.text[start:])[0])
+        pairs = [
+            (Prompt.of("Write a tweet."), prose(text[max(start - 200, 0) : len(text) - end]))
+            for text in texts
+        ]
+        plain, *longer = (tokens.sum() for tokens in self.pen.likelihood(pairs))
+        ranked = sorted(zip(longer, attributes, strict=True), key=lambda pair: -pair[0])
+        return [attribute for logs, attribute in ranked if plain - logs <= self.strangeness]
 
 
-def _describable(text: str) -> list[Noun]:
-    """The first mention of each noun that is no person and has no attribute yet."""
-    first: dict[str, Noun] = {}
-    for noun in find_nouns(text):
-        if not noun.is_person and not ATTRIBUTES & {noun.before, *noun.words}:
-            first.setdefault(noun.phrase, noun)
-    return list(first.values())[:MOST_NOUNS]
-
-
-def _wording(answer: Sighting, noun: Noun, random: Random) -> str | None:
-    """A word for the answer that agrees with an "a" or "an" ahead of it."""
-    if noun.may_be_a_name and answer.word in COLOUR.answers:
-        return None
-    options = [
-        word
-        for word in WORDINGS.get(answer.word, [answer.word])
-        if answer.confidence >= SURE and noun.before != ("a" if word[0] in "aeiou" else "an")
-    ]
-    return random.choice(options[:3]) if options else None
+def _suits(word: str, noun: Noun) -> bool:
+    """Whether a word is an attribute that agrees with any "a" or "an" ahead of the noun."""
+    agrees = noun.before != ("a" if word[0] in "aeiou" else "an")
+    return (
+        is_attribute(word)
+        and word[:6] not in noun.phrase
+        and agrees
+        and not ((noun.named or noun.may_be_a_name) and word in COLOURS)
+    )

@@ -27,7 +27,7 @@ neighbour volunteer worker student teacher doctor nurse officer official police 
 firefighter responder rescuer farmer owner player fan member leader president mayor governor
 minister mother father mom dad parent son daughter brother sister wife husband couple individual
 adult patient customer veteran employee staff personnel star singer actor artist reporter driver
-face skin body life lives"""
+crew team face skin body life lives"""
 PEOPLE = frozenset(_PEOPLE.split())
 
 # Adjectives that stay ahead of any other.
@@ -45,12 +45,14 @@ class Noun:
     """Where an adjective would go."""
     before: str
     """The word ahead of `start`, in lower case."""
-    words: frozenset[str]
-    """All its words, adjectives included, in lower case."""
     named: bool
     """Whether it is part of a name, as in "Hurricane Maria"."""
     may_be_a_name: bool
     """Whether a word of it has a capital and is also known as a name, as "Baker" is."""
+    described: bool
+    """Whether it has an adjective or a name ahead of it already."""
+    in_headline: bool
+    """Whether most words of its text start with a capital."""
 
     @property
     def is_person(self) -> bool:
@@ -60,7 +62,9 @@ class Noun:
 def find_nouns(text: str) -> list[Noun]:
     tokens = tokenise(text, UNBROKEN)
     spelled = [token.text for token in tokens]
-    tags = _tags(spelled)
+    long = [word for word in spelled if word.isalpha() and len(word) > 3]
+    headline = sum(word[0].isupper() for word in long) > 0.75 * len(long)
+    tags = _tags(spelled, headline)
     nouns = []
     for is_noun, group in groupby(range(len(tokens)), lambda at: tags[at] in NOUNS):
         run = list(group)
@@ -77,18 +81,24 @@ def find_nouns(text: str) -> list[Noun]:
         head = common[-2:] or [word for word in in_names if _usual_tag(word) in COMMON][-1:]
         if head and not _among(head[-1], NOT_OBJECTS):
             before = spelled[first - 1].lower() if first else ""
-            held = frozenset(word.lower() for word in spelled[first : run[-1] + 1])
             doubt = any(
                 parts_of_speech().get(word.title()) == "NNP" for word in {*head} & {*in_names}
             )
-            nouns.append(Noun(" ".join(head), start, before, held, not common, doubt))
+            ahead = tags[run[0] - 1] if run[0] else ""
+            described = ahead in ("JJ", "JJR", "JJS", "VBN") or len(run) > (len(common[-2:]) or 2)
+            nouns.append(
+                Noun(" ".join(head), start, before, not common, doubt, described, headline)
+            )
     return nouns
 
 
-def _tags(tokens: list[str]) -> list[str]:
+def is_attribute(word: str) -> bool:
+    """Whether a word in lower case can stand before a noun, to say what the thing is like."""
+    return _usual_tag(word.rpartition("-")[2]) in ("JJ", "VBN") and word not in COUNTING
+
+
+def _tags(tokens: list[str], headline: bool) -> list[str]:
     """Each word's commonest part of speech, corrected where a noun is being used as a verb."""
-    long = [token for token in tokens if token.isalpha() and len(token) > 3]
-    headline = sum(token[0].isupper() for token in long) > 0.75 * len(long)
     tags: list[str] = []
     for at, token in enumerate(tokens):
         previous = tags[-1] if tags else "X"

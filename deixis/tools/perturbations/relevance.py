@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from deixis.core.plugin import part
-from deixis.models.embedders import Embedder
+from deixis.models.embedders import Embedder, SiglipEmbedder
 from deixis.tools.perturbations.base import Constraint, Edit
 from deixis.tools.perturbations.text import prose
 
@@ -16,11 +16,13 @@ DISTRACTORS = [" ".join(phrase.split()) for phrase in _DISTRACTORS.split(",")]
 
 
 class FitsPicture(Constraint):
-    """What is added matches the picture better than most descriptions of unrelated things do."""
+    """What is added describes this very picture, and better than unrelated descriptions do."""
 
     embedder: Embedder = part(Embedder, "siglip")
     beats: float = Field(default=0.9, ge=0, le=1)
     """The share of the unrelated descriptions that each claim must outscore."""
+    odds: float = -3
+    """The least log-odds that SigLIP must give a claim, as a description of the picture."""
 
     def problem(self, edit: Edit) -> str | None:
         claims = list(edit.claims or edit.added)
@@ -28,11 +30,13 @@ class FitsPicture(Constraint):
             return None
         pictures = self.embedder.embed_pictures(edit.original.pictures)
         bars = self.embedder.embed_texts(DISTRACTORS) @ pictures.T
-        for claim, match in zip(
-            claims, self.embedder.embed_texts(claims) @ pictures.T, strict=True
-        ):
-            if (match > bars).mean(axis=0).max() < self.beats:
-                return f'"{claim}" does not fit the picture.'
+        texts = self.embedder.embed_texts(claims)
+        fits = (texts[:, None] @ pictures.T > bars).mean(1) >= self.beats
+        if isinstance(self.embedder, SiglipEmbedder):
+            fits &= self.odds <= self.embedder.logits(pictures, texts).T
+        for claim, fit in zip(claims, fits, strict=True):
+            if not fit.any():
+                return f'"{claim.lstrip(". ")}" does not fit the picture.'
         return None
 
 

@@ -70,7 +70,7 @@ class WordScorer(Scorer[SceneReference]):
         lowered = fitted * (AS_LIKELY if any(map(is_bare, phrases)) else 1)
         cutoff = min(lowered or LEAST, AS_LIKELY * scores.max(initial=0) or 1)
         if fitted and self._is_as_fitted(choice):
-            return Scores(scores, "resolver", "resolver", cutoff)
+            return Scores(scores, "resolver", "resolver", cutoff, self.head != HEADS / "resolver")
         # With no threshold, the decision claims no guarantee.
         return Scores(_about_a_half(scores, cutoff), "resolver", "resolver")
 

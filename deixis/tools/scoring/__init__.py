@@ -1,6 +1,7 @@
 """The first step of every choice: a probability for each candidate."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -48,4 +49,4 @@ def checked(scores: Scores, choice: Choice) -> Scores:
     ):
         raise NoAnswer("failed", "The scorer gave numbers that are not probabilities.")
     values = values / values.sum() if choice.exclusive else values
-    return Scores(values, scores.basis, scores.source, scores.threshold)
+    return replace(scores, probabilities=values)

@@ -10,7 +10,8 @@ from scipy.special import softmax
 
 from deixis.core import registry
 from deixis.core.choice import Scores
-from deixis.core.question import Question
+from deixis.core.errors import UserError
+from deixis.core.question import MARKER, Question
 from deixis.models.base import Prompt
 from deixis.tools.scoring.letters import LetterScorer
 from deixis.tools.scoring.options import OptionScorer, statement, with_examples
@@ -28,6 +29,8 @@ class LikelihoodScorer(OptionScorer):
     def log_scores(self, question: Question) -> LogScores: ...
 
     def score(self, choice: Question) -> Scores:
+        if choice.placed and any(map(MARKER.search, choice.options)):
+            raise UserError("A picture has no likelihood as an option: use the method mcp.")
         return Scores(softmax(self.log_scores(choice)), "likelihood", self.source(choice))
 
     def for_reprediction(self) -> LetterScorer:

@@ -6,7 +6,7 @@ from typing import ClassVar
 from deixis.core import registry
 from deixis.core.choice import Choice
 from deixis.core.plugin import part
-from deixis.core.question import Question
+from deixis.core.question import MARKER, Question
 from deixis.models.base import Message, Model, Prompt
 from deixis.tools.scoring import Scorer
 
@@ -36,6 +36,16 @@ def with_examples(
     messages = []
     for example in question.examples:
         request, reply = solved(example.question, example.answer)
-        messages.append(Message("user", request, example.question.pictures))
+        messages.append(_turn(example.question, request))
         messages.append(Message("assistant", f"{lead} {reply}"))
-    return Prompt((*messages, Message("user", asked, question.pictures)), lead)
+    return Prompt((*messages, _turn(question, asked)), lead)
+
+
+def _turn(question: Question, text: str) -> Message:
+    """Each picture stands after the first marker that names it. Those with none come first."""
+    places = {n: 0 for n in range(1, len(question.pictures) + 1) if n not in question.placed}
+    for marker in MARKER.finditer(text):
+        if int(marker[1]) in question.placed:
+            places.setdefault(int(marker[1]), marker.end())
+    pictures = tuple(question.pictures[number - 1] for number in places)
+    return Message("user", text, pictures, tuple(places.values()) if question.placed else ())

@@ -94,4 +94,6 @@ class FusionClassifier(Classifier):
             each.append((logits * fold["sharpness"]).softmax(0).numpy())
         by_label = dict(zip(CATEGORIES, np.mean(each, 0), strict=True))
         cutoff = min(about["folds"][at]["cutoff"] for at in folds) if text or seen else 0.0
-        return choice.scored(by_label, basis="trained", source="fusion", threshold=cutoff)
+        return choice.scored(
+            by_label, basis="trained", source="fusion", threshold=cutoff, own_fit=True
+        )

@@ -114,7 +114,8 @@ class TrainedClassifier(Classifier):
             doubts.append(text.alone[0, :-1].argmax())
         cutoff = min([cutoff, *(probabilities[at] * (1 - 1e-9) for at in doubts)])
         by_label = self._taught(dict(zip(CATEGORIES, probabilities, strict=True)), choice)
-        return choice.scored(by_label, basis="trained", source="triage head", threshold=cutoff)
+        scores = choice.scored(by_label, basis="trained", source="triage head", threshold=cutoff)
+        return replace(scores, own_fit=self.head is not None)
 
     def _weigh(
         self, text: Reading | None, picture: Floats | None, said: Assessment | None

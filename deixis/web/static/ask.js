@@ -35,7 +35,7 @@ function showAnswer({ decision }) {
   const left = decision.candidates.filter((each) => !each.eliminated).length;
   const unsure = decision.status === "unsure";
   const basis = decision.basis.replaceAll("_", " ");
-  const fitted = decision.calibrated ? "was fitted for this model" : "was not fitted for this model";
+  const fitted = decision.calibrated ? "was fitted for this model on your data" : "is a default, which guarantees nothing on your questions";
   const cut = decision.trace.some(({ name }) => name === "eliminate") ? ` The cut-off ${fitted}.` : "";
   fill(
     $("answer"),
