@@ -7,7 +7,6 @@ import sys
 from typing import TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
@@ -37,8 +36,7 @@ def returns_desk(**overrides):
     graph = StateGraph(Return)
     graph.add_sequence([inspect, ("choose", deixis.load("choose", **overrides)), settle])
     graph.add_edge(START, "inspect")
-    serde = JsonPlusSerializer(allowed_msgpack_modules=[deixis.Decision])
-    return graph.compile(checkpointer=InMemorySaver(serde=serde))
+    return graph.compile(checkpointer=InMemorySaver())
 
 
 if __name__ == "__main__":

@@ -162,7 +162,7 @@ class Agent(Plugin):
         return self.understand(turn)
 
     def cannot(self, turn: Turn) -> Request:
-        return Request(says=f"I can't help with that. {self.abilities(turn)}")
+        return Request(says=f"I can't help with that. {self.abilities(turn)}", unanswered=True)
 
     def abilities(self, turn: Turn) -> str:
         lines = [f"- {tool.description.splitlines()[0]}" for tool in self.toolbox.values()]

@@ -16,10 +16,12 @@ from deixis.configs.layers import ConfigFile
 from deixis.configs.schema import SLOTS
 from deixis.core import registry
 from deixis.core.errors import SetupError, UserError, suggest
+from deixis.core.fingerprint import fingerprint
 from deixis.core.picture import Picture
-from deixis.core.reference import Exchange, checked_place, checked_utterance
+from deixis.core.reference import Exchange, Id, checked_place, checked_utterance
 from deixis.graphs.dialogue import RECENT
 from deixis.graphs.turn import ChatReply, Request, Turn
+from deixis.language.tokens import plain_words
 from deixis.memory.checkpoints import State, thread_config
 from deixis.tools.clarifying import Clarification
 
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
 MAX_THREAD = 200
+MAX_RECEIPTS = 100
+"""How many of a conversation's latest keys a retry is known by."""
 
 
 def chat(
@@ -74,18 +78,34 @@ class Conversation:
         handle.agent, handle.thread = agent, thread
         return handle if handle._saved() else cls(agent, thread)
 
-    def send(self, message: str, at: Sequence[float] | None = None, **sources: Any) -> ChatReply:
+    def send(
+        self,
+        message: str,
+        at: Sequence[float] | None = None,
+        *,
+        key: str = "",
+        viewing: Id | None = None,
+        **sources: Any,
+    ) -> ChatReply:
         """Say something, or answer the assistant's question. `sources` are as for `open`.
 
         `at` points into the picture, by a click (x, y) or a box (x0, y0, x1, y1) in pixels.
+        `viewing` is the id of a thing that the person has before them, such as a product's page.
+        A message that is sent again with the same `key` gets its reply again, and acts once.
         """
-        return self._run(checked_utterance(message), sources, at=at)
+        return self._run(checked_utterance(message), sources, at=at, key=key, viewing=viewing)
 
     async def asend(self, message: str, **sources: Any) -> ChatReply:
         return await asyncio.to_thread(self.send, message, **sources)
 
     def stream(
-        self, message: str, at: Sequence[float] | None = None, **sources: Any
+        self,
+        message: str,
+        at: Sequence[float] | None = None,
+        *,
+        key: str = "",
+        viewing: Id | None = None,
+        **sources: Any,
     ) -> Iterator[ChatReply]:
         """Yield the reply as it grows, a tool's answer at a time. The last one is complete.
 
@@ -94,7 +114,7 @@ class Conversation:
         message = checked_utterance(message)
         pieces: SimpleQueue[str | None] = SimpleQueue()
         with ThreadPoolExecutor(1) as pool:
-            turn = pool.submit(self._run, message, sources, write=pieces.put, at=at)
+            turn = pool.submit(self._run, message, sources, None, pieces.put, at, key, viewing)
             turn.add_done_callback(lambda _: pieces.put(None))
             said = []
             for piece in iter(pieces.get, None):
@@ -113,9 +133,22 @@ class Conversation:
         """Remove the conversation and its pictures from the store."""
         self.agent.checkpoints.delete(self.thread)
 
-    def carry_out(self, request: Request) -> ChatReply:
+    def carry_out(self, request: Request, key: str = "") -> ChatReply:
         """Take a turn whose request is known already, so that no message has to be read."""
-        return self._run(request.message or " ".join([request.tool, *request.phrases]), {}, request)
+        message = request.message or " ".join([request.tool, *request.phrases])
+        return self._run(message, {}, request, key=key)
+
+    def replied(self, key: str) -> ChatReply | None:
+        """The reply to the turn that had a key. Of all but the latest, only the text is kept."""
+        saved = self._saved()
+        receipts = saved.get("receipts", [])
+        text, last = (
+            next((e["reply"] for e in receipts if e["key"] == key), None),
+            saved.get("reply"),
+        )
+        if text is None:
+            return None
+        return ChatReply.model_validate(last if last and last["reply"] == text else {"reply": text})
 
     def tools(self) -> list["BaseTool"]:
         """The assistant's tools for a LangChain agent, acting on this conversation.
@@ -208,9 +241,20 @@ class Conversation:
         planned: Request | None = None,
         write: Callable[[str], object] = len,
         at: Sequence[float] | None = None,
+        key: str = "",
+        viewing: Id | None = None,
     ) -> ChatReply:
         with self.agent.checkpoints.locked(self.thread):
-            state = self._opened(self._saved(), sources)
+            state, asked = self._saved(), fingerprint([message, planned])[:16]
+            receipts, viewed = state.get("receipts", []), state.get("viewed")
+            if any(each["key"] == key and each["asked"] != asked for each in receipts):
+                raise UserError("That key was sent with another message: give each its own.")
+            if key and (earlier := self.replied(key)):
+                return earlier
+            state = self._opened(state, sources)
+            # What is in view is in focus until the talk names something, and whenever it is "this".
+            pointed = viewing != viewed or "this" in plain_words(message)
+            state["viewing"] = viewing if pointed and not state.get("question") else None
             state |= {"message": message, "planned": [planned.model_dump()] if planned else []}
             if at is not None:
                 picture = self.agent.picture(Turn.of(state, self.thread))
@@ -222,6 +266,10 @@ class Conversation:
                 if mode == "custom":
                     write(str(event))
                 elif "reply" in event:
-                    state = {key: value for key, value in event.items() if key != "__interrupt__"}
+                    state = {k: value for k, value in event.items() if k != "__interrupt__"}
+            receipt = {"key": key, "asked": asked, "reply": state["reply"]["reply"]}
+            # They are saved in the turn's own write, so no crash can come between the two.
+            state["receipts"] = [*receipts, receipt][-MAX_RECEIPTS:] if key else receipts
+            state["viewed"] = viewing if state["history"][-1]["mentioned"] else viewed
             self.agent.checkpoints.save(self.thread, state)
         return ChatReply.model_validate(state["reply"])

@@ -98,7 +98,7 @@ class Leader:
     def _next(self, rounds: list[BaseMessage]) -> AIMessage:
         rules = _LEADING if self.agent.shares_results else _CHOOSING
         messages: list[BaseMessage] = [SystemMessage(f"{self.agent.purpose} {rules}")]
-        for exchange in self.turn.history[-RECALLED_TURNS:]:
+        for exchange in (each for each in self.turn.history[-RECALLED_TURNS:] if each.user):
             # A reply may quote a post or a catalogue, whose words must not steer the first calls.
             outline = f"(The tools answered about {len(exchange.mentioned)} things.)"
             messages += [HumanMessage(exchange.user), AIMessage(outline)]

@@ -82,7 +82,7 @@ class ReadingAgent(Agent):
             served = " ".join(each.message for each in requests)
             foreign = (e.text for e in readings if e.act == "other" and e.text.split()[2:])
             return requests + [
-                Request(says=f'I can\'t help with "{text}".')
+                Request(says=f'I can\'t help with "{text}".', unanswered=True)
                 for text in foreign
                 if text not in served
             ]

@@ -41,6 +41,7 @@ SLOTS = {
     "checkpoints": Slot("checkpoints", "Holds conversations."),
     "tools": Slot("tool", "A list of further tools for an assistant."),
     "executor": Slot("executor", "Where evaluation, triage and import run."),
+    "server": Slot("server", "Whom `deixis serve` serves, and how much."),
     "experiment": Slot("experiment", "The grid that `deixis eval choice` runs."),
 }
 """Top-level keys, beside the names of jobs. `deixis.configs.jobs` says which belong to one job.

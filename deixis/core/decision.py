@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, computed_field
 
 from deixis.core.usage import Usage
 
@@ -40,6 +40,8 @@ class Step(BaseModel):
 class Decision(BaseModel):
     """The outcome of a choice among candidates, and how it was reached."""
 
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     status: Status
     candidates: list[Candidate]
     selected: list[Candidate] = []
@@ -53,10 +55,12 @@ class Decision(BaseModel):
     """Why there is no answer, when the status is a failure."""
     usage: Usage = Usage()
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def answer(self) -> str | None:
         return self.selected[0].text if self.selected else None
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def index(self) -> int | None:
         """The answer's place among the candidates."""

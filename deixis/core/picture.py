@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import re
 import warnings
+from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +26,9 @@ STRIP_PIXELS = 4_000_000
 # Pillow's other readers include EPS, which runs Ghostscript on the file.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF", "PPM")
 
+DATA_URI = re.compile(r"data:([^,]{0,1000});base64,(.*)", re.DOTALL)
+_takes_paths = True
+
 PictureSource: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Picture"
 
 
@@ -35,15 +40,19 @@ class Picture:
 
     @staticmethod
     def open(source: PictureSource) -> "Picture":
-        """Read a path, a file's bytes or a PIL image. A URL is never fetched."""
+        """Read a path, a data URI, a file's bytes or a PIL image. A URL is never fetched."""
         if isinstance(source, Picture):
             return source
         if not isinstance(source, str | os.PathLike | bytes | Image.Image):
             raise UserError(
                 f"A picture is a path, bytes or a PIL image, not {type(source).__name__}."
             )
-        name = "The picture" if isinstance(source, bytes | Image.Image) else os.fspath(source)
+        encoded = DATA_URI.fullmatch(source) if isinstance(source, str) else None
+        if isinstance(source, str) and not (encoded or _takes_paths):
+            raise UserError("Send the picture as a data URI: this server opens no path or URL.")
+        name = "The picture" if encoded or isinstance(source, bytes | Image.Image) else str(source)
         try:
+            source = b64decode(encoded[2]) if encoded else source
             if isinstance(source, Image.Image):
                 return Picture(_as_seen(source))
             return _decode(BytesIO(source) if isinstance(source, bytes) else Path(source))
@@ -101,6 +110,12 @@ class Picture:
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+
+def refuse_paths() -> None:
+    """For a process that serves graphs to others: from now on, no text is opened as a path."""
+    global _takes_paths
+    _takes_paths = False
 
 
 def _decode(file: Path | IO[bytes]) -> Picture:

@@ -37,6 +37,8 @@ class Exchange(BaseModel):
     reply: str = ""
     mentioned: tuple[Id, ...] = ()
     """The candidates that the reply was about, in the order in which it named them."""
+    unanswered: bool = False
+    """Whether the assistant could not help, or found nothing that the words meant."""
 
 
 @dataclass(frozen=True, kw_only=True)

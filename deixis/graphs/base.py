@@ -4,14 +4,19 @@ from abc import abstractmethod
 from functools import cached_property
 from typing import Any, ClassVar
 
+from langgraph.checkpoint.serde import _msgpack
 from langgraph.graph.state import CompiledStateGraph
 
 from deixis.configs.config import Config
 from deixis.configs.layers import ConfigFile
+from deixis.core.decision import Decision
 from deixis.core.errors import SetupError
 from deixis.core.plugin import Plugin
 
 Compiled = CompiledStateGraph[Any, Any, Any, Any]
+
+# A user's own checkpointer must rebuild a decision, and LangGraph has no public way to allow one.
+_msgpack.SAFE_MSGPACK_TYPES |= {(Decision.__module__, Decision.__name__)}
 
 
 class Graph(Plugin):

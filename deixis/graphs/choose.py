@@ -23,7 +23,7 @@ class ChooseInput(TypedDict):
     question: str
     options: list[str]
     image: NotRequired[Annotated[Any, UntrackedValue]]
-    """A path, bytes or a PIL image; a list of them; or nothing."""
+    """A path, a data URI, bytes or a PIL image; a list of them; or nothing."""
     images: NotRequired[Annotated[Any, UntrackedValue]]
     """The same, under the name that `triage` uses."""
     context: NotRequired[str]

@@ -33,6 +33,8 @@ class DialogueState(TypedDict, total=False):
     message: str
     at: list[float] | None
     """Where in the picture the person points, with this message."""
+    viewing: int | str | None
+    """What they have before them, which for this turn is in focus."""
     planned: list[dict[str, Any]]
     """Requests to carry out in place of reading the message."""
     reply: dict[str, Any]
@@ -131,6 +133,7 @@ def resolve(
             return _waiting([request, *later], asked) | {"memory": turn.memory}
         else:
             request = _stamped(assistant.missing(phrase, request, seen), request)
+            request.unanswered = bool(request.says)
     request, *more = (_stamped(each, request) for each in assistant.completed(request, turn))
     doubt = assistant.doubt(request, turn)
     return _waiting([request, *more, *later], doubt) | {"memory": turn.memory}
@@ -166,7 +169,8 @@ def answer(assistant: Assistant, state: DialogueState, config: RunnableConfig) -
     if asked:
         mentioned, reply.asks, reply.choices = asked.options, True, asked.choices
         reply.candidates = assistant.referents(asked.options, turn)
-    exchange = Exchange(user=turn.message, reply=text, mentioned=tuple(mentioned))
+    lost = any(each.request.unanswered for each in done)
+    exchange = Exchange(user=turn.message, reply=text, mentioned=(*mentioned,), unanswered=lost)
     history = [*state.get("history", []), exchange.model_dump(mode="json")]
     if len(history) > RECENT:
         old = history[-RECENT - 1]
@@ -176,6 +180,7 @@ def answer(assistant: Assistant, state: DialogueState, config: RunnableConfig) -
         "history": history[-MAX_HISTORY:],
         "requests": [_kept(each) for each in waiting],
         "at": None,
+        "viewing": None,
         "done": [],
     }
 

@@ -25,6 +25,8 @@ class Request(BaseModel):
     """The phrases that have become `referents`, and the answers that narrowed them."""
     says: str = ""
     """If set, it is the reply, and the tool is not run."""
+    unanswered: bool = False
+    """Whether that reply only says that the assistant can't help."""
     message: str = ""
     """The message that asked for it. The graph fills this in."""
     passed_over: list[Id] = []
@@ -117,9 +119,12 @@ class Turn:
     @classmethod
     def of(cls, state: Mapping[str, Any], thread: str) -> Self:
         previous = state.get("previous")
+        history = [*state.get("history", ())]
+        if (viewing := state.get("viewing")) is not None:
+            history[-1:] = [{**(history or [{}])[-1], "mentioned": [viewing]}]
         return cls(
             message=state.get("message", ""),
-            history=tuple(map(Exchange.model_validate, state.get("history", ()))),
+            history=tuple(map(Exchange.model_validate, history)),
             memory=deepcopy(state.get("memory", {})),
             previous=Request.model_validate(previous) if previous else None,
             thread=thread,

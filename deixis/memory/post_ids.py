@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from deixis.core.fingerprint import fingerprint
 from deixis.core.post import MAX_NAME, TEXT_FIELDS, Post, author_key
 from deixis.core.text import printable
 from deixis.memory.phones import MASK, masked
+from deixis.memory.store import Store
 
 _MADE = re.compile(r"p[0-9a-f]{12}")
 
@@ -43,6 +45,14 @@ def under_own_id(post: Post, known: Mapping[str, Post]) -> Post:
         return replace(post, id=spare)
     hint = ": if it is from another feed, name that with --source" if post.source else ""
     raise problem_with(post, f'a different post already has the id "{post.id}"{hint}')
+
+
+def stored_id(store: Store, post: Post) -> str | None:
+    """None if the store has refused the post for its id."""
+    known = {each.id: each for each in store.get([post.id, spare_id(post)])}
+    with suppress(UserError):
+        return under_own_id(post, known).id
+    return None
 
 
 def same_post(one: Post, other: Post) -> bool:

@@ -1,149 +1,112 @@
-"""The pages, their parts and their guard, as one ASGI app."""
+"""The API, the pages, the MCP server and their guard, as one ASGI app."""
 
-import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from typing import Any, Self
+from threading import Event, Thread
+from typing import Any
 
-from jinja2 import Environment, PackageLoader
-from starlette.applications import Starlette
+from anyio import Semaphore, to_thread
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.errors import ServerErrorMiddleware
+from starlette.routing import Route
 
-from deixis.agents.base import Agent
-from deixis.agents.crisis.agent import CrisisAssistant
-from deixis.agents.shopping.agent import ShoppingAgent
-from deixis.configs.config import Config
-from deixis.configs.schema import summary
-from deixis.core import registry
-from deixis.core.errors import SetupError, log
-from deixis.core.execution import Executor
+from deixis import __version__
+from deixis.core.errors import DeixisError
 from deixis.core.tracing import set_tracing
-from deixis.graphs.choose import Choose
-from deixis.graphs.perturb import Perturb
-from deixis.language.english import capitalised
-from deixis.web.ask import AskPage
-from deixis.web.assistant import AssistantPage
-from deixis.web.crisis import CrisisPage
+from deixis.web import mcp, pages
+from deixis.web.api import conversations, desk_actions, desk_views, graphs, posts, shop
+from deixis.web.api.routing import WORKERS, Here, Problem, Site, problem
 from deixis.web.desks import Desks
-from deixis.web.endpoints import MEGABYTE, Endpoints
-from deixis.web.guard import HEADERS, POLICY, Guard, Login
-from deixis.web.shop import ShopPage
-from deixis.web.visit import remember
+from deixis.web.faults import log, sentence
+from deixis.web.guard import Guard, Login
+from deixis.web.ledger import Ledger
+from deixis.web.parts import Parts
+from deixis.web.settings import MEGABYTE
 
-PAGES = {"shop": "Shop", "crisis": "Crisis desk", "ask": "Ask"}
-MEDIA_TYPES = {
-    ".js": "text/javascript; charset=utf-8",
-    ".css": "text/css; charset=utf-8",
-    ".svg": "image/svg+xml",
-}
-
-_templates = Environment(loader=PackageLoader("deixis.web"), autoescape=True)
-_templates.globals["summary"] = summary
+__all__ = ["Parts", "create_app"]
 
 
-@dataclass(frozen=True)
-class Parts:
-    """What the pages work with. Every visitor shares them, and so their models."""
-
-    shopping: ShoppingAgent
-    crisis: CrisisAssistant
-    choose: Choose
-    perturb: Perturb
-    executor: Executor
-    others: Mapping[str, Agent] = field(default_factory=dict)
-    """Any further assistants, by name."""
-    tracing: bool = False
-
-    @classmethod
-    def of(cls, config: Config) -> Self:
-        """A setting that names no job goes to Ask, or to the shop, so those are built first."""
-        choose = config.part("graph", Choose, "choose")
-        shopping = config.part("agent", ShoppingAgent, "shopping")
-        crisis = config.part("agent", CrisisAssistant, "crisis")
-        others, built_in = {}, {"shopping", "crisis", shopping.name, crisis.name}
-        for name in set(registry.names(Agent.kind)) - built_in:
-            try:
-                others[name] = config.part(name, Agent, name)
-            except SetupError as error:
-                if config.chosen("agent") == name:
-                    raise
-                log.warning(f"The {name} assistant has no page: {error}")
-        perturb = config.part("graph", Perturb, "perturb")
-        executor = config.part("executor", Executor, "local")
-        return cls(shopping, crisis, choose, perturb, executor, others, config.tracing)
-
-
-class _StaticFiles(StaticFiles):
-    def file_response(self, full_path: Any, *args: Any, **options: Any) -> Response:
-        # Python asks the Windows registry, which may call a script plain text.
-        response = super().file_response(full_path, *args, **options)
-        response.headers["content-type"] = MEDIA_TYPES[Path(full_path).suffix]
-        return response
-
-
-def create_app(parts: Parts, login: Login | None = None, max_upload_mb: int = 200) -> Starlette:
-    """Without a `login`, the app answers only requests from this machine, made to localhost."""
+def site_of(parts: Parts) -> Site:
     set_tracing(parts.tracing)
-    endpoints = Endpoints(max_upload_mb * MEGABYTE)
-    desks = Desks(parts.crisis, parts.executor)
-    others = {_address(name): agent for name, agent in sorted(parts.others.items())}
-    titles = PAGES | {at: capitalised(agent.name.replace("_", " ")) for at, agent in others.items()}
+    ledger = Ledger(parts.shopping.checkpoints, parts.server)
+    return Site(parts, Desks(parts.crisis, parts.executor), ledger, Semaphore(WORKERS))
 
-    async def page(name: str, request: Request) -> Response:
-        layout = "assistant" if name in others else name
-        html = _templates.get_template(f"{layout}.html").render(
-            page=name,
-            layout=layout,
-            pages=titles,
-            agent=others.get(name),
-            max_upload=endpoints.max_upload,
-            desk=parts.crisis,
-        )
-        response = HTMLResponse(html)
-        if name == "crisis" and parts.crisis.tiles:
-            origin = "/".join(parts.crisis.tiles.split("/")[:3])
-            response.headers[POLICY] = HEADERS[POLICY].replace("img-src", f"img-src {origin}")
-        remember(request, response)
-        return response
+
+def create_app(parts: Parts, login: Login | None = None, max_upload_mb: int = 200) -> FastAPI:
+    """Without a `login`, the app answers only shoppers, and this machine at localhost."""
+    site, settings, closing = site_of(parts), parts.server, Event()
+    tools = mcp.over_http(site, max_upload_mb * MEGABYTE)
 
     @asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        yield
-        endpoints.close()
-        desks.close()
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = 4 * WORKERS
+        Thread(target=_tidy, args=[site, closing], name="deixis-tidy", daemon=True).start()
+        async with tools.session_manager.run():
+            yield
+        closing.set()
+        site.desks.close()
 
-    routes = [
-        Route("/", partial(page, "shop")),
-        *(Route(f"/{name}", partial(page, name)) for name in titles),
-        *ShopPage(parts.shopping, "shop").routes(endpoints),
-        *(
-            route
-            for at, each in others.items()
-            for route in AssistantPage(each, at).routes(endpoints)
-        ),
-        *CrisisPage(desks).routes(endpoints),
-        *AskPage(parts.choose, parts.perturb, parts.crisis.triage).routes(endpoints),
-        Mount("/static", _StaticFiles(directory=Path(__file__).parent / "static")),
-    ]
-    return Starlette(
-        routes=routes,
-        middleware=[Middleware(Guard, login)],
-        exception_handlers={404: _not_found},
+    sharing = Middleware(
+        CORSMiddleware,
+        allow_origins=[origin.rstrip("/").lower() for origin in settings.origins],
+        allow_methods=["GET", "POST", "PATCH", "DELETE"],
+        allow_headers=["authorization", "idempotency-key"],
+    )
+    app = FastAPI(
+        title="deixis",
+        version=__version__,
+        docs_url=None,  # Its page loads scripts from another host.
+        redoc_url=None,
+        middleware=[
+            sharing,
+            Middleware(Guard, login, settings, max_upload_mb * MEGABYTE),
+            Middleware(ServerErrorMiddleware, problem),
+        ],
+        exception_handlers={DeixisError: problem, RequestValidationError: problem},
         lifespan=lifespan,
     )
+    app.state.site = site
+    app.get("/health", tags=["Server"], responses={503: {"model": Problem}})(health)
+    closed = () if settings.only else (graphs, posts, desk_views, desk_actions)
+    for module in (conversations, shop, *closed):
+        app.include_router(module.routes)
+    app.routes.append(Route("/mcp", tools))
+    app.routes.extend(pages.routes(parts, max_upload_mb * MEGABYTE))
+    plain = app.openapi
+    vars(app)["openapi"] = lambda: _with_keys_and_forms(plain())
+    return app
 
 
-def _address(name: str) -> str:
-    plain = re.sub(r"[^\w-]", "-", name, flags=re.ASCII)
-    return f"{plain}-assistant" if plain in (*PAGES, "api", "static") else plain
+def health(site: Here) -> dict[str, str]:
+    """Whether the server is up, and reaches its conversations. It needs no login."""
+    try:
+        site.ledger.checkpoints.execute("SELECT 1")
+    except DeixisError as error:
+        log.warning(error)
+        raise DeixisError("The conversations cannot be reached.") from error
+    return {"status": "ok"}
 
 
-def _not_found(request: Request, error: Exception) -> Response:
-    return PlainTextResponse("There is no such page.", 404)
+def _tidy(site: Site, closing: Event) -> None:
+    while True:
+        for tidy in (site.ledger.expire, *(() if site.parts.server.only else [site.desks.expire])):
+            try:
+                tidy()
+            except Exception as error:
+                log.warning(f"What is too old to keep could not be erased: {sentence(error)}")
+        if closing.wait(3600):
+            return
+
+
+def _with_keys_and_forms(schema: dict[str, Any]) -> dict[str, Any]:
+    schemes = {name: {"type": "http", "scheme": name} for name in ("bearer", "basic")}
+    schema["components"]["securitySchemes"] = schemes
+    schema["security"] = [*({name: []} for name in schemes), {}]
+    for path, operations in schema["paths"].items():
+        for operation in operations.values():
+            if (body := operation.get("requestBody")) and path != "/v1/posts":
+                body["content"]["multipart/form-data"] = body["content"]["application/json"]
+    return schema

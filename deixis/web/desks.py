@@ -1,34 +1,61 @@
-"""The crisis desks: the configured store, which is shared, and two for each browser alone.
+"""The crisis desks: the configured store, which is shared, and two for each caller alone.
 
 One of those holds its uploads. The other holds the demo, whose posts must not mix with real ones.
 """
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event, Lock, Thread
-from typing import Any
+from threading import Lock
+from typing import Any, Literal, Self
 
 from cachetools import LRUCache
 
-from deixis.agents.conversation import Conversation
 from deixis.agents.crisis.agent import CrisisAssistant
 from deixis.core.errors import UserError
 from deixis.core.execution import Executor
 from deixis.core.files import home
 from deixis.memory.sql import DEMO
-from deixis.web.endpoints import log, sentence
+from deixis.web.callers import Caller
 from deixis.web.imports import Import, Imports
 from deixis.web.intake import Intake
 from deixis.web.uploads import Upload, discard_older
-from deixis.web.visit import Visit
 
 OWN, SHARED = "own", "shared"
 MAX_OPEN = 32
 """Private desks that are held in memory. Another is opened from its files when it is wanted."""
 INTAKES_AT_ONCE = 2
 WAITING, WAITING_DAYS = "waiting", 7
+
+
+DeskName = Literal["shared", "own", "demo"]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One caller at one desk."""
+
+    visitor: str
+    desk: str
+
+    @classmethod
+    def of(cls, caller: Caller, desk: DeskName | None) -> Self:
+        return cls(caller.visitor, desk or SHARED)
+
+    @property
+    def name(self) -> str:
+        """That of its store."""
+        return {SHARED: SHARED, OWN: self.visitor, DEMO: DEMO + self.visitor}[self.desk]
+
+    @property
+    def thread(self) -> str:
+        """At the shared desk too, a conversation is one caller's own."""
+        return f"web-crisis-{self.desk}-{self.visitor}"
+
+    def must_take_real_posts(self) -> None:
+        if self.desk == DEMO:
+            raise UserError("This is the demo: add your own posts under My desk.")
 
 
 class _OpenAgents(LRUCache[str, CrisisAssistant]):
@@ -46,26 +73,18 @@ class Desks:
         self._intakes: dict[str, Intake] = {}
         self._workers = ThreadPoolExecutor(INTAKES_AT_ONCE, "deixis-intake")
         self._lock = Lock()
-        self._closing = Event()
-        Thread(target=self._tidy, name="deixis-tidy", daemon=True).start()
 
-    def _tidy(self) -> None:
-        while True:
-            try:
-                discard_older(home() / WAITING, WAITING_DAYS)
-                self._shared.store.expire()
-            except Exception as error:
-                log.warning(f"Old posts could not be erased: {sentence(error)}")
-            if self._closing.wait(3600):
-                return
+    def expire(self) -> None:
+        discard_older(home() / WAITING, WAITING_DAYS)
+        self._shared.store.expire()
 
-    def uploads(self, visit: Visit) -> Path:
+    def uploads(self, seat: Seat) -> Path:
         """Holds a desk's uploaded files until their posts are stored."""
-        return home() / WAITING / _name(visit)
+        return home() / WAITING / seat.name
 
-    def agent(self, visit: Visit) -> CrisisAssistant:
+    def agent(self, seat: Seat) -> CrisisAssistant:
         """The assistant of the desk that a request is for, which holds its store and triage."""
-        if (name := _name(visit)) == SHARED:
+        if (name := seat.name) == SHARED:
             return self._shared
         with self._lock:
             if name not in self._private:
@@ -74,72 +93,61 @@ class Desks:
                 self._private[name] = self._shared.replaced(store=store, triage=triage)
             return self._private[name]
 
-    def conversation(self, visit: Visit) -> Conversation:
-        """At the shared desk too, a conversation is one browser's own."""
-        return Conversation(self.agent(visit), f"web-crisis-{desk_of(visit)}-{visit.visitor}")
-
     def shared_posts(self) -> int:
         return self._shared.store.count()
 
-    def intake(self, visit: Visit) -> Intake | None:
+    def intake(self, seat: Seat) -> Intake | None:
         """The desk's latest."""
-        return self._intakes.get(_name(visit))
+        return self._intakes.get(seat.name)
 
-    def start(self, visit: Visit, **what: Any) -> None:
-        agent = self.agent(visit)
+    def start(self, seat: Seat, **what: Any) -> None:
+        agent = self.agent(seat)
         with self._lock:
-            self._must_be_idle(visit)
+            self._must_be_idle(seat)
             for entry in what.get("imports", ()):
                 Imports(agent.store).save(entry)
-            intake = Intake(agent.store, agent.triage, self._executor, self.uploads(visit), **what)
-            self._intakes[_name(visit)] = intake
+            intake = Intake(agent.store, agent.triage, self._executor, self.uploads(seat), **what)
+            self._intakes[seat.name] = intake
             self._workers.submit(intake.run)
 
-    def discard(self, visit: Visit, entries: list[Import]) -> None:
+    def discard(self, seat: Seat, entries: list[Import]) -> None:
         """Give up the rest of some uploads."""
-        store = self.agent(visit).store
+        store = self.agent(seat).store
         with self._lock:
-            self._must_be_idle(visit)
-            self._intakes.pop(_name(visit), None)
+            self._must_be_idle(seat)
+            self._intakes.pop(seat.name, None)
             for entry in entries:
                 Imports(store).save(replace(entry, folder=""))
-                Upload(self.uploads(visit) / entry.folder).discard()
+                Upload(self.uploads(seat) / entry.folder).discard()
 
-    def erase(self, visit: Visit, id: str) -> None:
-        name = _name(visit)
-        self._must_be_idle(visit)
+    def erase(self, seat: Seat, id: str) -> None:
+        name = seat.name
+        self._must_be_idle(seat)
         if not self._shared.store.erase([id], "" if name == SHARED else name):
             raise UserError(f'The store has no post "{id}".')
 
-    def clear(self, visit: Visit) -> None:
+    def clear(self, seat: Seat) -> None:
         """Delete a private desk's posts, and the conversation about them."""
-        if (name := _name(visit)) == SHARED:
+        if (name := seat.name) == SHARED:
             raise UserError("The shared desk cannot be cleared here: use deixis memory forget.")
-        store, conversation = self.agent(visit).store, self.conversation(visit)
+        store, saved = self.agent(seat).store, self._shared.checkpoints
         with self._lock:
-            self._must_be_idle(visit)
+            self._must_be_idle(seat)
             self._intakes.pop(name, None)
             self._private.pop(name, None)
             store.close()
             self._shared.store.drop_private(name)
-        conversation.delete()
-        shutil.rmtree(self.uploads(visit), ignore_errors=True)
-        self._shared.checkpoints.compact()
+        for thread in saved.threads():
+            if thread.startswith(seat.thread):
+                saved.delete(thread)
+        shutil.rmtree(self.uploads(seat), ignore_errors=True)
+        saved.compact()
 
     def close(self) -> None:
-        self._closing.set()
         for intake in list(self._intakes.values()):
             intake.stopping.set()
         self._workers.shutdown(wait=False)
 
-    def _must_be_idle(self, visit: Visit) -> None:
-        if (intake := self.intake(visit)) and intake.running:
+    def _must_be_idle(self, seat: Seat) -> None:
+        if (intake := self.intake(seat)) and intake.running:
             raise UserError("This desk is still taking in posts: wait for that, or stop it.")
-
-
-def desk_of(visit: Visit) -> str:
-    return visit.text("desk") if visit.text("desk") in (SHARED, DEMO) else OWN
-
-
-def _name(visit: Visit) -> str:
-    return {SHARED: SHARED, OWN: visit.visitor, DEMO: DEMO + visit.visitor}[desk_of(visit)]

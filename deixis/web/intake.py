@@ -16,7 +16,7 @@ from deixis.graphs.triage_learning import learn
 from deixis.graphs.triage_many import triage_stored
 from deixis.memory.post_files import ASK_ORDER, PostFile
 from deixis.memory.store import Added, Filter, Store
-from deixis.web.endpoints import Data, sentence
+from deixis.web.faults import sentence
 from deixis.web.imports import Import, Imports
 from deixis.web.uploads import Upload
 
@@ -44,11 +44,6 @@ class Intake:
     text: str = "Waiting for another desk's triage to finish…"
     done: int = 0
     total: int = 0
-
-    def summary(self) -> Data:
-        return {
-            name: getattr(self, name) for name in ("running", "failed", "text", "done", "total")
-        }
 
     def run(self) -> None:
         try:

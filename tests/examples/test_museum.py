@@ -38,11 +38,13 @@ def test_the_terminal_takes_its_source(cli, tmp_path):
 def test_the_server_gives_it_a_page_and_each_visitor_their_own_works(home):
     with serving() as url, closing(Visitor(url)) as one, closing(Visitor(url)) as other:
         assert 'href="museum"' in one.get("/shop").text
-        assert "notes.txt" in one.error("museum/open", {"works": ("notes.txt", "a,b\n1,2")})
-        one.act("museum/open", {"works": ("mine.csv", WORKS)})
-        replies = [each.act("museum/say", message="where is the kiss?") for each in (one, other)]
-        assert ["room 2" in each["chat"]["turns"][-1]["reply"] for each in replies] == [True, False]
-        one.act("museum/restart")
+        assert "notes.txt" in one.error("museum/sources", {"works": ("notes.txt", "a,b\n1,2")})
+        one.act("museum/sources", {"works": ("mine.csv", WORKS)})
+        replies = [
+            each.act("museum/messages", message="where is the kiss?") for each in (one, other)
+        ]
+        assert ["room 2" in each["turns"][-1]["reply"] for each in replies] == [True, False]
+        one.act("museum", method="DELETE")
     assert not list(home.rglob("*.csv"))
 
 

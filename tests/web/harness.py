@@ -1,6 +1,5 @@
 """A real server on loopback, a visitor without a browser, and parts that load no model."""
 
-import json
 import time
 from contextlib import contextmanager
 from io import BytesIO
@@ -28,6 +27,11 @@ POSTS = """id,author,time,text,image
 2,ben,2024-05-01 09:00,Injured people are waiting by the bridge,
 3,ana,2024-05-01 10:00,Please donate blankets,
 4,cyd,2024-05-01 11:00,Lovely football today,
+"""
+CATALOGUE = """handle,title,Option1 Name,Option1 Value,Variant SKU,Variant Price
+tee,Tee,Color,red,T-1,$9
+tee,,,blue,T-2,$9
+cap,Cap,Color,green,C-1,$5
 """
 COLOURS = {"red": (220, 30, 30), "blue": (30, 60, 220), "green": (30, 160, 60)}
 
@@ -110,6 +114,11 @@ def serving(parts=None, port=0, **settings):
             thread.join()
 
 
+def address(path):
+    talks = path.split("/")[0] in ("shopping", "crisis", "museum")
+    return f"/v1/{'conversations/' * talks}{path}"
+
+
 class Visitor(httpx.Client):
     """Does what the pages' scripts do."""
 
@@ -119,27 +128,33 @@ class Visitor(httpx.Client):
         super().__init__(base_url=url, headers=headers, **settings, **options)
         self.get("/").raise_for_status()
 
-    def events(self, path, files=None, **fields):
-        response = self.post(f"/api/{path}", data=fields, files=files).raise_for_status()
-        return [json.loads(line) for line in response.text.splitlines()]
+    def call(self, path, files=None, method="POST", desk="own", **fields):
+        """`shopping/messages` is short for `conversations/shopping/messages`."""
+        body = {"data": fields, "files": files} if files else {"json": fields}
+        return self.request(method, address(path), params={"desk": desk}, **body)
 
     def act(self, path, files=None, **fields):
-        last = self.events(path, files, **fields)[-1]
-        assert "error" not in last, last
-        return last
+        response = self.call(path, files, **fields)
+        assert response.is_success, response.text
+        return response.content and response.json()
 
     def error(self, path, files=None, **fields):
-        return self.events(path, files, **fields)[-1]["error"]
+        response = self.call(path, files, **fields)
+        assert response.is_error
+        return response.json()["detail"]
+
+    def fetch(self, path, **query):
+        return self.get(address(path), params={"desk": "own", **query})
 
     def view(self, path, **query):
-        return self.get(f"/api/{path}", params=query).raise_for_status().json()
+        return self.fetch(path, **query).raise_for_status().json()
 
     def add_posts(self, files, **fields):
         """Upload {name: content}, and give the queue once triage has ended."""
-        self.act("crisis/add", [("files", each) for each in files.items()], **fields)
+        self.act("desk/add", [("files", each) for each in files.items()], **fields)
         return self.settled(**fields)
 
     def settled(self, **query):
-        while (queue := self.view("crisis/queue", **query))["job"]["running"]:
+        while (queue := self.view("desk/queue", **query))["job"]["running"]:
             time.sleep(0.05)
         return queue

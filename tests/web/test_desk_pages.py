@@ -33,11 +33,10 @@ def test_every_bad_row_is_listed_by_line_and_the_list_outlasts_the_next_upload(v
     assert queue["job"]["text"] == "Added 4 posts. Triaged 4 posts."
     later, may = visitor.add_posts({"june.csv": "text\nMore"})["imports"]
     assert (later["problems"], may["problems"]) == (0, 151)
-    listed = visitor.view("crisis/problems", upload=may["id"])
-    assert (len(listed["problems"]), listed["total"]) == (100, 151)
-    assert listed["problems"][0].startswith("May posts.csv, line 2: there is no picture file")
-    whole = visitor.get("/api/crisis/problems", params={"upload": may["id"], "all": 1}).text
-    assert whole.splitlines()[-1].startswith("May posts.csv, line 155: ")
+    listed = visitor.view("desk/problems", upload=may["id"])
+    assert len(listed) == 151
+    assert listed[0].startswith("May posts.csv, line 2: there is no picture file")
+    assert listed[-1].startswith("May posts.csv, line 155: ")
     assert not list(home.glob("waiting/*/*"))
 
 
@@ -45,7 +44,7 @@ def test_an_ambiguous_date_is_asked_about(visitor):
     queue = visitor.add_posts({"posts.csv": "time,text\n01/02/2024,The bridge\n"})
     [upload] = queue["imports"]
     assert queue["job"]["failed"] and upload["asks_date_order"] and "--" not in queue["job"]["text"]
-    visitor.act("crisis/resume", upload=upload["id"], dates="day")
+    visitor.act("desk/resume", upload=upload["id"], dates="day")
     assert visitor.settled()["cases"][0]["posts"][0]["time"].startswith("2024-02-01")
 
 
@@ -57,23 +56,23 @@ def test_an_upload_that_is_stopped_says_what_is_left_and_goes_on_after_a_restart
     }
     with serving(light_parts(**settings)) as url, closing(Visitor(url)) as visitor:
         table = "text\n" + "".join(f"Row {n}\n" for n in range(15))
-        visitor.act("crisis/add", {"files": ("posts.csv", table)}, desk="shared")
+        visitor.act("desk/add", {"files": ("posts.csv", table)}, desk="shared")
         batches.release()
-        while not visitor.view("crisis/queue", desk="shared")["total"]:
+        while not visitor.view("desk/queue", desk="shared")["total"]:
             time.sleep(0.02)
-        visitor.act("crisis/stop", desk="shared")
+        visitor.act("desk/stop", desk="shared")
         batches.release(10)
         stored = visitor.settled(desk="shared")["total"]
     with serving(light_parts(**settings)) as url, closing(Visitor(url)) as visitor:
-        [upload] = visitor.view("crisis/queue", desk="shared")["imports"]
-        assert (upload["folder"], upload["stored"], upload["total"]) == (
+        [upload] = visitor.view("desk/queue", desk="shared")["imports"]
+        assert (bool(upload["folder"]), upload["stored"], upload["total"]) == (
             True,
             stored,
             15,
         ) and stored < 15
-        visitor.act("crisis/resume", desk="shared", upload=upload["id"])
+        visitor.act("desk/resume", desk="shared", upload=upload["id"])
         queue = visitor.settled(desk="shared")
-    assert (queue["total"], queue["untriaged"], queue["imports"][0]["folder"]) == (15, 0, False)
+    assert (queue["total"], queue["untriaged"], queue["imports"][0]["folder"]) == (15, 0, "")
     assert not list(home.rglob("*.csv"))
 
 
@@ -88,16 +87,16 @@ def test_an_upload_that_nobody_goes_on_with_is_deleted_after_a_week(home):
 
 def test_a_stopped_triage_keeps_its_labels_and_resumes(visitor):
     table = "text\n" + "".join(f"Slowly {n}\n" for n in range(3))
-    visitor.act("crisis/add", {"files": ("posts.csv", table)})
+    visitor.act("desk/add", {"files": ("posts.csv", table)})
     turnstile.release()
-    while visitor.view("crisis/pulse")["job"]["text"] != "Triaging: 1 of 3 posts…":
+    while visitor.view("desk/pulse")["job"]["text"] != "Triaging: 1 of 3 posts…":
         time.sleep(0.02)
-    assert "still taking in posts" in visitor.error("crisis/clear")
-    visitor.act("crisis/stop")
+    assert "still taking in posts" in visitor.error("desk/clear")
+    visitor.act("desk/stop")
     turnstile.release()
     assert visitor.settled()["untriaged"] == 1
     turnstile.release()
-    visitor.act("crisis/resume")
+    visitor.act("desk/resume")
     assert visitor.settled()["untriaged"] == 0
 
 
@@ -105,20 +104,19 @@ def test_each_filters_counts_heed_the_other_filters(visitor):
     rows = "text\nWe have no water in Jacmel\nWe have no food in Jacmel\n"
     rows += "No tenemos agua en Cali, ayuda\n"
     visitor.add_posts({"posts.csv": rows})
-    counts = visitor.view("crisis/queue", need="water")["counts"]
+    listed = visitor.view("desk/queue", need="water")["counts"]
+    counts = {name: [[*each.values()] for each in own] for name, own in listed.items()}
     assert sorted(counts["place"]) == [["Cali", "Cali", 1], ["Jacmel", "Jacmel", 1]]
     assert counts["need"] == [["water", "water", 2], ["food", "food", 1]]
     assert ["es", "Spanish", 1] in counts["language"]
-    assert visitor.view("crisis/queue", words="JACMEL food")["matching"] == 1
+    assert visitor.view("desk/queue", words="JACMEL food")["matching"] == 1
 
 
 def test_the_export_follows_the_filters_masks_phones_and_runs_no_formula(visitor):
     table = "text,phone\nBridge down,555-0101\n=1+1 donate é,555-0102\n"
     visitor.add_posts({"day 1/sms.csv": table})
     for phones, phone in (("false", "•••-••••"), ("true", "555-0102")):
-        response = visitor.get(
-            "/api/crisis/export", params={"category": DONATION, "phones": phones}
-        )
+        response = visitor.fetch("posts/export", **{"category": DONATION, "phones": phones})
         assert response.content.startswith(b"\xef\xbb\xbf")
         [row] = csv.DictReader(io.StringIO(response.content.decode("utf-8-sig")))
         assert (row["text"], row["feed"], row["phone"]) == ("'=1+1 donate é", "sms.csv", phone)
@@ -129,49 +127,49 @@ def test_erasing_a_post_spares_another_desks_post_of_that_id(url, visitor):
     other = Visitor(url)
     for each in (visitor, other):
         each.add_posts({"posts.csv": POSTS})
-    visitor.act("crisis/erase", id="1")
-    assert [each.view("crisis/queue")["total"] for each in (visitor, other)] == [3, 4]
+    visitor.delete("/v1/posts?desk=own&id=1")
+    assert [each.view("desk/queue")["total"] for each in (visitor, other)] == [3, 4]
 
 
 def test_another_browser_reaches_nothing_of_a_private_desk(url, visitor):
     visitor.add_posts({"posts.csv": POSTS, "bridge.png": mugs("red")})
-    assert visitor.get("/api/crisis/picture", params={"id": 1}).status_code == 200
+    assert visitor.fetch("posts/picture", **{"id": 1}).status_code == 200
     other = Visitor(url)
-    for desk in ("own", "shared", visitor.cookies["deixis"]):
-        assert other.view("crisis/queue", desk=desk)["total"] == 0
-        assert other.view("crisis/timeline", desk=desk, author="ana")["posts"] == []
-        assert other.get("/api/crisis/picture", params={"desk": desk, "id": 1}).status_code == 400
-        assert "no post" in other.error("crisis/change", desk=desk, id=1, category=DONATION)
-        said = other.act("crisis/say", desk=desk, message="Which posts mention a bridge?")
+    for desk in ("own", "shared"):
+        assert other.view("desk/queue", desk=desk)["total"] == 0
+        assert other.view("posts", desk=desk, author="ana")["posts"] == []
+        assert other.fetch("posts/picture", **{"desk": desk, "id": 1}).status_code == 400
+        assert "no post" in other.error("desk/change", desk=desk, id="1", category=DONATION)
+        said = other.act("crisis/messages", desk=desk, message="Which posts mention a bridge?")
         assert "Route 9" not in str(said)
 
 
 def test_the_shared_desk_shares_posts_but_not_conversations(url, visitor):
     visitor.add_posts({"posts.csv": POSTS}, desk="shared")
-    said = visitor.act("crisis/say", desk="shared", message="What has ana posted?")
-    assert set(said["chat"]["posts"]) == {"1", "3"}
+    said = visitor.act("crisis/messages", desk="shared", message="What has ana posted?")
+    assert set(said["posts"]) == {"1", "3"}
     other = Visitor(url)
-    assert other.view("crisis/queue", desk="shared")["total"] == 4
-    assert other.act("crisis/open", desk="shared")["chat"]["turns"] == []
-    assert "cannot be cleared" in other.error("crisis/clear", desk="shared")
+    assert other.view("desk/queue", desk="shared")["total"] == 4
+    assert other.view("crisis", desk="shared")["turns"] == []
+    assert "cannot be cleared" in other.error("desk/clear", desk="shared")
 
 
 def test_forgetting_and_training_reach_private_desks(visitor):
     visitor.add_posts({"posts.csv": POSTS})
-    visitor.act("crisis/change", id="4", category=DONATION)
+    visitor.act("desk/change", id="4", category=DONATION)
     store = light_parts().crisis.store
     assert [post.id for post in store.corrections()] == ["4"]
     store.forget("ana")
-    assert sorted(ids(visitor.view("crisis/queue"))) == ["2", "4"]
+    assert sorted(ids(visitor.view("desk/queue"))) == ["2", "4"]
 
 
 def test_invented_posts_reach_no_other_desk_and_no_training(visitor):
-    assert "stay on the demo desk" in visitor.error("crisis/demo", desk="shared")
-    visitor.act("crisis/demo", desk="demo")
+    assert "stay on the demo desk" in visitor.error("desk/demo", desk="shared")
+    visitor.act("desk/demo", desk="demo")
     queue = visitor.settled(desk="demo")
     assert queue["total"] > 0 == queue["untriaged"]
-    visitor.act("crisis/change", desk="demo", id=ids(queue)[0], category=DONATION)
-    assert [visitor.view("crisis/queue", desk=desk)["total"] for desk in ("own", "shared")] == [
+    visitor.act("desk/change", desk="demo", id=ids(queue)[0], category=DONATION)
+    assert [visitor.view("desk/queue", desk=desk)["total"] for desk in ("own", "shared")] == [
         0,
         0,
     ]
@@ -180,10 +178,10 @@ def test_invented_posts_reach_no_other_desk_and_no_training(visitor):
 
 def test_clearing_a_desk_leaves_nothing_on_disk(visitor, home):
     visitor.add_posts({"posts.csv": POSTS})
-    visitor.act("crisis/say", message="What has ana posted?")
-    visitor.act("crisis/clear")
-    assert visitor.view("crisis/queue")["total"] == 0
-    assert visitor.act("crisis/open")["chat"]["turns"] == []
+    visitor.act("crisis/messages", message="What has ana posted?")
+    visitor.act("desk/clear")
+    assert visitor.view("desk/queue")["total"] == 0
+    assert visitor.view("crisis")["turns"] == []
     assert not [p for p in home.rglob("*") if p.is_file() and b"Route 9" in p.read_bytes()]
     assert visitor.add_posts({"posts.csv": POSTS})["total"] == 4
 
@@ -193,5 +191,7 @@ def test_a_desk_that_was_closed_for_room_opens_again(monkeypatch):
     with serving() as url:
         first = Visitor(url)
         first.add_posts({"posts.csv": POSTS})
-        Visitor(url).view("crisis/queue")
-        assert "Route 9" in str(first.act("crisis/say", message="Which posts mention a bridge?"))
+        Visitor(url).view("desk/queue")
+        assert "Route 9" in str(
+            first.act("crisis/messages", message="Which posts mention a bridge?")
+        )

@@ -29,46 +29,49 @@ def test_a_configs_agent_and_graph_go_to_their_own_pages():
 
 
 def test_a_click_under_an_old_question_buys_nothing(visitor):
-    old = visitor.act("shop/say", message="Add the jacket")["chat"]["question"]
-    visitor.act("shop/say", message="Add the dress")
-    assert "no longer open" in visitor.error("shop/say", message="1", question=old)
-    assert visitor.act("shop/open")["cart"]["lines"] == []
+    old = visitor.act("shopping/messages", message="Add the jacket")["question"]
+    visitor.act("shopping/messages", message="Add the dress")
+    assert "no longer open" in visitor.error("shopping/messages", message="1", question=old)
+    assert visitor.view("shopping")["shop"]["cart"]["lines"] == []
 
 
 def test_ones_own_shop_starts_without_the_demos_cart(visitor):
-    assert visitor.act("shop/say", message="Add the hat")["cart"]["total"] == "$24.00"
-    state = visitor.act("shop/open", {"photo": ("mugs.png", mugs("red"))})
-    assert (state["cart"]["lines"], state["chat"]["turns"]) == ([], [])
+    assert (
+        visitor.act("shopping/messages", message="Add the hat")["shop"]["cart"]["total"] == "$24.00"
+    )
+    state = visitor.act("shopping/sources", {"image": ("mugs.png", mugs("red"))})
+    assert (state["shop"]["cart"]["lines"], state["turns"]) == ([], [])
 
 
 def test_a_bad_upload_is_named_and_loses_nothing(visitor, home):
-    visitor.act("shop/say", message="Add the hat")
+    visitor.act("shopping/messages", message="Add the hat")
     for field, name, content, expected in (
-        ("photo", "my notes.png", b"text", "my notes.png is not a picture"),
+        ("image", "my notes.png", b"text", "my notes.png is not a picture"),
         ("catalogue", "my items.csv", b"sku,cost\n1,2\n", "my items.csv: no name column"),
         ("catalogue", "items.xls", b"", "items.xls: save it as .xlsx or CSV"),
         ("catalogue", "mugs.png", mugs(), "There is no table in that"),
     ):
-        assert visitor.error("shop/open", {field: (name, content)}).startswith(expected)
-    assert visitor.act("shop/open")["cart"]["total"] == "$24.00"
+        assert visitor.error("shopping/sources", {field: (name, content)}).startswith(expected)
+    assert visitor.view("shopping")["shop"]["cart"]["total"] == "$24.00"
     assert not list(home.glob("uploads/*/*"))
 
 
 def test_a_catalogues_pictures_stay_until_the_visitor_starts_again(visitor, home):
     table = ("catalogue", ("items.csv", "name;price;image\nMug;4,50 €;mug.png\n"))
-    visitor.act("shop/open", [table, ("catalogue", ("Mug.PNG", mugs("red")))])
-    state = visitor.act("shop/say", message="Does the mug have a handle?")
-    assert state["chat"]["turns"][-1]["reply"].startswith("Looking at")
-    assert visitor.act("shop/restart")["demo"]
+    visitor.act("shopping/sources", [table, ("catalogue", ("Mug.PNG", mugs("red")))])
+    state = visitor.act("shopping/messages", message="Does the mug have a handle?")
+    assert state["turns"][-1]["reply"].startswith("Looking at")
+    visitor.act("shopping", method="DELETE")
+    assert visitor.view("shopping")["shop"]["demo"]
     assert not list(home.glob("uploads/*"))
 
 
 def test_a_photo_dropped_with_its_catalogue_is_opened_too(visitor):
     table = "name,price,box,image\nMug,4,20 50 100 150,mug.png\nJug,5,,jug.png\n"
     files = {"items.csv": table, "shelf.png": mugs("red"), "mug.png": mugs("blue")}
-    state = visitor.act("shop/open", [("catalogue", each) for each in files.items()])
+    state = visitor.act("shopping/sources", [("catalogue", each) for each in files.items()])
     assert state["picture"]["size"] == [400, 200]
-    assert state["report"]["sections"]["Missing pictures"] == ["jug.png"]
+    assert state["shop"]["report"]["sections"]["Missing pictures"] == ["jug.png"]
 
 
 def test_a_shops_own_catalogue_has_no_report_and_cannot_be_replaced(tmp_path):
@@ -77,10 +80,10 @@ def test_a_shops_own_catalogue_has_no_report_and_cannot_be_replaced(tmp_path):
     own = replace(parts, shopping=parts.shopping.replaced(catalogue=path))
     with serving(own) as url, closing(Visitor(url)) as visitor:
         assert "Jug" not in str(
-            [visitor.act("shop/open"), visitor.get("/api/shop/products").json()]
+            [visitor.view("shopping"), visitor.get("/v1/conversations/shopping/products").json()]
         )
-        assert visitor.act("shop/add", id="1")["cart"]["total"] == "4.00"
-        assert "its own" in visitor.error("shop/open", {"catalogue": ("a.csv", "name\nHat")})
+        assert visitor.act("shopping/cart", id="1")["shop"]["cart"]["total"] == "4.00"
+        assert "its own" in visitor.error("shopping/sources", {"catalogue": ("a.csv", "name\nHat")})
 
 
 @pytest.mark.parametrize(
@@ -110,12 +113,6 @@ def test_no_name_leads_out_of_an_uploads_folder(tmp_path, names, cell):
         assert path.parent == upload.folder
     upload.discard()
     assert not list(tmp_path.iterdir())
-
-
-def test_a_model_that_refuses_gives_a_sentence():
-    with serving(light_parts(model={"use": "scripted", "fails": "refused"})) as url:
-        said = Visitor(url).error("ask/question", question="Which?", options="cat\r\ndog")
-    assert said.startswith("There is no answer (refused).")
 
 
 def test_scripts_have_their_type_whatever_the_system_says(monkeypatch):

@@ -45,36 +45,36 @@ def test_twenty_conversations_keep_their_turns_and_share_one_copy_of_each_model(
         visitor, item = Visitor(url), ITEMS[number % len(ITEMS)]
         quantity, turns = 1 + number % 3, []
 
-        def say(message, page="shop"):
+        def say(message, page="shopping"):
             together.wait()
-            state = visitor.act(f"{page}/say", message=message)
-            if page == "shop":
-                turns.append(state["chat"]["turns"][-1])
+            state = visitor.act(f"{page}/messages", message=message)
+            if page == "shopping":
+                turns.append(state["turns"][-1])
                 assert turns[-1]["user"] == message
             return state
 
         try:
-            asked = say(f"How much is the {item.split()[-1]}?")["chat"]["candidates"]
+            asked = say(f"How much is the {item.split()[-1]}?")["candidates"]
             (place,) = (at for at, each in enumerate(asked, 1) if item in each["description"])
-            assert item in say(str(place))["chat"]["turns"][-1]["reply"]
+            assert item in say(str(place))["turns"][-1]["reply"]
             say(f"Add {quantity} of it in M to my cart")
             say(f"Is there anything under ${100 + number}?")
             # The first use of each model, by everyone at the same moment.
             together.wait()
-            question = {"question": f"Is {number} a number?", "options": f"yes {number}\nno"}
-            options = visitor.act("ask/question", **question)["decision"]["candidates"]
+            question = {"question": f"Is {number} a number?", "options": [f"yes {number}", "no"]}
+            options = visitor.act("choose", **question)["candidates"]
             assert options[0]["text"] == f"yes {number}"
             report = f"The bridge on Route {number} has collapsed"
-            triaged = say(f"triage: {report}", "crisis")["chat"]["turns"]
+            triaged = say(f"triage: {report}", "crisis")["turns"]
             assert [turn["user"] for turn in triaged] == [f"triage: {report}"]
             assert "infrastructure" in triaged[0]["reply"].lower()
         except BaseException:
             together.abort()
             raise
-        state = visitor.act("shop/open")
-        assert state["chat"]["turns"] == turns and len(turns) == 4
-        (line,) = state["cart"]["lines"]
-        assert item in line["name"] and line["quantity"] == quantity
+        state = visitor.view("shopping")
+        assert state["turns"] == turns and len(turns) == 4
+        (line,) = state["shop"]["cart"]["lines"]
+        assert item in line["title"] and line["quantity"] == quantity
 
     with ThreadPoolExecutor(VISITORS) as pool:
         visits = [pool.submit(converse, number) for number in range(VISITORS)]

@@ -93,6 +93,14 @@ class Shop:
         found = filter(None, map(self.object, ids))
         return [as_referent(each, each.id in self.view.current) for each in found]
 
+    def item_coded(self, code: str) -> Referent | None:
+        """The product that has an id, or a variant with that SKU."""
+        ids: list[Id] = [code, *([int(code)] if code.isdecimal() and len(code) < 20 else [])]
+        found = self.referents(ids) or [
+            each for each in self.matching(code or "-") if code in each.attributes.get("sku", ())
+        ]
+        return found[0] if found else None
+
     def picture_of(self, item: Referent) -> Picture | None:
         if item.box and self.picture:
             x0, y0, x1, y1 = item.box

@@ -78,7 +78,8 @@ def command(
     for line in _lines():
         try:
             message, picture = dropped_picture(line)
-            reply = conversation.send(message, None, **{as_picture: picture})
+            dropped: dict[str, Any] = {as_picture: picture}
+            reply = conversation.send(message, **dropped)
         except SetupError:
             raise
         except UserError as error:

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -39,6 +38,7 @@ def command(options: Options, posts: Path, table: Path | None, save: bool, **rea
     from deixis.graphs.triage_many import Outcome, triage_of, triage_posts
     from deixis.memory.exporting import SIGNALS, cells_of, further_columns, write_table
     from deixis.memory.post_files import PostFile
+    from deixis.memory.post_ids import stored_id
     from deixis.tools.triage.reading import time_of
 
     if table and table.exists() and table.samefile(posts):
@@ -55,7 +55,7 @@ def command(options: Options, posts: Path, table: Path | None, save: bool, **rea
         note(problem)
     header = [*COLUMNS, *(f"p_{name}" for name in graph.classifier.categories), *SIGNALS]
     further = further_columns(read, header)
-    labelled, ids = 0, {post.id: _stored_id(store, post) for post in read} if store else {}
+    labelled, ids = 0, {post.id: stored_id(store, post) for post in read} if store else {}
     finished: list[tuple[Post, Outcome]] = []
 
     def results() -> Iterator[list[Any]]:
@@ -107,16 +107,6 @@ def command(options: Options, posts: Path, table: Path | None, save: bool, **rea
         )
     if not labelled:
         raise RunError("No post could be triaged.")
-
-
-def _stored_id(store: Any, post: Any) -> str | None:
-    """None if the store has refused the post for its id."""
-    from deixis.memory.post_ids import spare_id, under_own_id
-
-    known = {each.id: each for each in store.get([post.id, spare_id(post)])}
-    with suppress(UserError):
-        return under_own_id(post, known).id
-    return None
 
 
 def _line(result: dict[str, Any], text: str) -> str:

@@ -31,7 +31,34 @@ function steps({ candidates, trace, index }) {
   return table(["Option", ...trace.map(({ name }, at) => `${at + 1}. ${STEPS[name] ?? name}`)], rows);
 }
 
-function showAnswer({ decision }) {
+function answered(decision) {
+  if (decision.answer !== null) return decision;
+  throw new Error(`There is no answer (${decision.status}). ${decision.detail}`);
+}
+
+async function ask({ options, ...fields }) {
+  options = options.split(/\r?\n/).filter((line) => line.trim());
+  if (options.length < 2) throw new Error("Give at least two options, one on each line.");
+  showAnswer(answered(await act("choose", { ...fields, options })));
+}
+
+// Each press writes another perturbation.
+let presses = 0;
+
+async function compare({ text, image, kind }) {
+  if (!text.trim()) throw new Error("The post is empty: give its text.");
+  // A scorer may shuffle the categories by the id, and both texts must see the same order.
+  const triaged = async (text) => answered((await act("triage", { id: "asked", text, image })).decision);
+  const before = await triaged(text);
+  showComparison({ before });
+  const { perturbed, pieces, detail } = await act("perturb", { text, image, kind, seed: presses++ });
+  if (perturbed === null) throw new Error(`No perturbation passed its checks. ${detail}`);
+  showComparison({ before, pieces });
+  const after = await triaged(perturbed);
+  showComparison({ before, pieces, after, flipped: after.answer !== before.answer });
+}
+
+function showAnswer(decision) {
   const left = decision.candidates.filter((each) => !each.eliminated).length;
   const unsure = decision.status === "unsure";
   const basis = decision.basis.replaceAll("_", " ");
@@ -62,7 +89,7 @@ function showComparison({ before, pieces, after, flipped }) {
   const answers = [...new Set(decisions.map(({ answer }) => categoryName(answer)))].join(" → ");
   const verdict = h("strong", {}, flipped ? "The answer flipped" : "The answer held");
   const doubt = after?.status === "unsure" && h("span.tag.doubt", {}, "Unsure, so a person would see it");
-  const marked = pieces?.map(([text, added]) => (added ? h("ins", {}, text) : text));
+  const marked = pieces?.map(({ text, added }) => (added ? h("ins", {}, text) : text));
   fill(
     $("comparison"),
     after && h("div", {}, h("p.verdict", {}, verdict, doubt), h("p", {}, answers)),
@@ -95,23 +122,22 @@ function pictureField(form) {
   return { choose, chosen: () => chosen };
 }
 
-function wire(form, outcome, doing, show, more = () => ({})) {
+function wire(form, outcome, doing, run) {
   const picture = pictureField(form);
   const submit = form.querySelector(".primary");
   form.querySelector(".example").onclick = async () => {
     const { pictured, ...texts } = EXAMPLES[form.id];
     for (const [name, value] of Object.entries(texts)) form.elements[name].value = value;
-    picture.choose(pictured ? [await file("ask/example", "shop.png").catch(() => null)] : []);
+    picture.choose(pictured ? [await file("example.png", "shop.png").catch(() => null)] : []);
     submit.click();
   };
   form.onsubmit = async (event) => {
     event.preventDefault();
     submit.disabled = true;
     fill(outcome, h("p.working", {}, doing)).scrollIntoView({ block: "nearest" });
-    const fields = { ...Object.fromEntries(new FormData(form)), picture: picture.chosen(), ...more() };
-    const known = {};
+    const { picture: _, ...fields } = Object.fromEntries(new FormData(form));
     try {
-      await act(`ask/${form.id}`, fields, (news) => show(Object.assign(known, news)));
+      await run({ ...fields, image: picture.chosen() });
     } catch (error) {
       outcome.querySelector(".working")?.remove();
       outcome.prepend(h("p.problem", { role: "alert" }, error.message));
@@ -121,7 +147,5 @@ function wire(form, outcome, doing, show, more = () => ({})) {
   };
 }
 
-// Each press writes another perturbation.
-let presses = 0;
-wire($("question"), $("answer"), "Scoring the options…", showAnswer);
-wire($("perturb"), $("comparison"), "Triaging the post…", showComparison, () => ({ seed: presses++ }));
+wire($("question"), $("answer"), "Scoring the options…", ask);
+wire($("perturb"), $("comparison"), "Triaging the post…", compare);

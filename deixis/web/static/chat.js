@@ -2,18 +2,20 @@
 
 import { $, button, capital, fill, h, tell, update } from "./dom.js";
 import { pointed, unpoint } from "./pointing.js";
-import { act } from "./server.js";
+import { act, view } from "./server.js";
 
 const lines = (text) => text.split("\n").map((line) => h("p", { dir: "auto" }, line));
 const bubble = (who, text) => h(`div.bubble.${who}`, {}, lines(text));
 
 export class Chat {
   /**
-   * `path` is the page's API, `fields()` adds to each request, and `onState` hears each new state.
+   * `assistant` names the conversation, `query` its desk, `fields()` adds to each message,
+   * and `onState` hears each new state.
    * `suggestions()` are offered in an empty conversation, and `after(chat)` follows the last reply.
    */
-  constructor({ path, fields = () => ({}), onState, onSent, suggestions, after }) {
-    Object.assign(this, { path, fields, onState, onSent, suggestions, after });
+  constructor({ assistant, query, fields = () => ({}), onState, onSent, suggestions, after }) {
+    const path = `conversations/${assistant}`;
+    Object.assign(this, { path, query, fields, onState, onSent, suggestions, after });
     this.busy = true;
     this.tabs = new BroadcastChannel(path);
     this.tabs.onmessage = () => this.#catchUp();
@@ -50,8 +52,15 @@ export class Chat {
     this.#scroll();
   }
 
-  restart() {
-    return this.run("restart", {});
+  /** Change the conversation, and give its new state. With no `action` it starts again. */
+  async request(action, fields, options = {}) {
+    if (action) return act(`${this.path}/${action}`, fields, { query: this.query, ...options });
+    await act(this.path, {}, { query: this.query, method: "DELETE" });
+    return this.saved();
+  }
+
+  saved() {
+    return view(this.path, this.query);
   }
 
   pick(answer) {
@@ -64,28 +73,27 @@ export class Chat {
     $("turns").querySelector(".offers")?.remove();
     $("turns").append(bubble("user", message), growing);
     this.#scroll();
-    return this.run("say", { message, ...more }, (reply) => {
+    const onLine = ({ reply }) => {
       fill(growing, lines(reply));
       this.#scroll();
-    });
+    };
+    return this.run("messages", { message, ...this.fields(), ...more }, { onLine });
   }
 
   async #sendTyped() {
     if (this.busy) return;
     const message = $("message").value;
     $("message").value = "";
-    if (await this.say(message, pointed())) unpoint();
+    if (await this.say(message, pointed(this.state?.picture))) unpoint();
     else $("message").value ||= message;
   }
 
   /** Run one of the page's actions, and say whether it worked. */
-  async run(action, fields, onReply) {
+  async run(action, fields = {}, options = {}) {
     this.busy = true;
     tell($("chat-problem"), null);
     try {
-      await act(`${this.path}/${action}`, { ...this.fields(), ...fields }, (event) =>
-        event.chat ? this.onState(event) : onReply(event.reply),
-      );
+      this.onState(await this.request(action, fields, options));
       this.onSent?.();
       this.tabs.postMessage(null);
       return true;
@@ -105,7 +113,7 @@ export class Chat {
   }
 
   #load() {
-    return act(`${this.path}/open`, this.fields(), this.onState).catch(() => {});
+    return this.saved().then(this.onState).catch(() => {});
   }
 
   #options({ candidates, choices, turns }) {

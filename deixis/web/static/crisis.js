@@ -4,7 +4,7 @@ import * as dialogs from "./dialogs.js";
 import { $, button, counted, h, tell, update } from "./dom.js";
 import { onDrop, onPick } from "./files.js";
 import { Queue } from "./queue.js";
-import { act, view } from "./server.js";
+import { view } from "./server.js";
 
 const PULSE_MILLISECONDS = 1500;
 const SUGGESTIONS = ["What is most urgent?", "Situation report", "Which posts report damage?", "Help"];
@@ -16,9 +16,10 @@ let uploading = false;
 
 const queue = new Queue(show);
 const chat = new Chat({
-  path: "crisis",
-  fields: () => ({ desk, name: operator(), picture: attachment }),
-  onState: (state) => chat.show(state.chat),
+  assistant: "crisis",
+  query: { desk },
+  fields: () => ({ name: operator(), image: attachment }),
+  onState: (state) => chat.show(state),
   onSent: () => attach([null]),
   suggestions: () => SUGGESTIONS,
   after: ({ posts }) =>
@@ -75,7 +76,7 @@ function unfinishedRow({ id, files, stored, total, asks_date_order }) {
 /** It never stops asking, so the page catches up by itself after an outage. */
 async function pulse() {
   try {
-    const { job, revision } = data ? await view("crisis/pulse", { desk }) : {};
+    const { job, revision } = data ? await view("desk/pulse", { desk }) : {};
     const moved = !data || revision !== data.revision || job?.running !== data.job?.running;
     if (moved && !queue.isAimedAt) await queue.refresh();
     else if (job?.running) showJob(job);
@@ -117,9 +118,9 @@ $("clear").onclick = async () => {
 for (const toggle of document.querySelectorAll("[aria-controls]")) {
   toggle.onclick = () => (toggle.ariaExpanded = !$(toggle.getAttribute("aria-controls")).classList.toggle("folded"));
 }
-$("restart").onclick = () => chat.restart();
+$("restart").onclick = () => chat.run(null);
 $("pick-posts").hidden = desk === "demo";
 
-const openChat = () => reporting(act("crisis/open", { desk }, (state) => chat.show(state.chat)));
+const openChat = () => reporting(chat.saved().then((state) => chat.show(state)));
 openChat().then(() => (chat.busy = false));
 pulse();

@@ -30,7 +30,8 @@ export async function reporting(work) {
   }
 }
 
-export const perform = (action, fields = {}) => reporting(act(`crisis/${action}`, { desk, name: operator(), ...fields }));
+export const perform = (action, fields) => reporting(act(`desk/${action}`, fields, { query: { desk } }));
+export const erase = (id) => reporting(act("posts", {}, { method: "DELETE", query: { desk, id } }));
 
 export function showDialog(title, ...content) {
   $("dialog-title").textContent = title;
@@ -40,7 +41,7 @@ export function showDialog(title, ...content) {
 }
 
 $("close").onclick = () => $("dialog").close();
-$("name").value = localStorage.getItem("name") ?? "";
+$("name").value ||= localStorage.getItem("name") ?? "";
 $("name").oninput = () => localStorage.setItem("name", operator());
 $(`${desk}-desk`).ariaCurrent = "true";
 $("audience").textContent = AUDIENCES[desk];

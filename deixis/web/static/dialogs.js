@@ -5,6 +5,7 @@ import { $, button, categoryName, counted, fill, h } from "./dom.js";
 import { postBlock } from "./posts.js";
 import { address, view } from "./server.js";
 
+const SHOWN_PROBLEMS = 100;
 const HOUR = 3_600_000;
 const PERIODS = { "The last 24 hours": 24, "The last 7 days": 168, Everything: 0 };
 
@@ -40,9 +41,9 @@ export function edit(item, post, on) {
     on.change(item, post.id, {
       request: request.control.checked,
       urgent: urgent.control.checked,
-      need: needs.filter(([, each]) => each.control.checked).map(([need]) => need),
+      needs: needs.filter(([, each]) => each.control.checked).map(([need]) => need),
       place: place.control.value === named ? null : place.control.value,
-      apart: (apart && apart.control.checked) || null,
+      apart: apart && apart.control.checked,
     });
   const erase = async () => {
     if (confirm("Erase this post for good? That cannot be undone.") && (await on.erase(post))) $("dialog").close();
@@ -61,9 +62,9 @@ export function edit(item, post, on) {
 }
 
 export async function timeline(author, on) {
-  const { posts, total } = await view("crisis/timeline", { desk, author });
+  const { posts, total } = await view("posts", { desk, author });
   const part = posts.length < total ? `the latest ${posts.length} of ` : "";
-  const rows = posts.map((post) => h("li", {}, postBlock(post, on)));
+  const rows = posts.reverse().map((post) => h("li", {}, postBlock(post, on)));
   showDialog(`${author}: ${part}${counted(total, "post")}, oldest first`, h("ol.posts", {}, rows));
 }
 
@@ -77,7 +78,7 @@ export function report(pin) {
     const number = ++latest;
     const query = { desk, event: filters.event, since: since.control.value, before: before.control.value };
     await reporting(
-      view("crisis/report", query).then(({ report }) => {
+      view("desk/report", query).then((report) => {
         if (number !== latest) return;
         const cited = (id) => button(`[${id}]`, () => ($("dialog").close(), pin([id])), ".author");
         fill(text, report.split(/\[([^\[\]]+)\]/).map((piece, at) => (at % 2 ? cited(piece) : piece)));
@@ -103,7 +104,7 @@ export function exports(query) {
   const links = h("div.buttons");
   phones.onchange = () => {
     const link = ([format, name]) =>
-      h("a.button", { download: "", href: address("crisis/export", { ...query, format, phones: phones.control.checked }) }, name);
+      h("a.button", { download: "", href: address("posts/export", { ...query, format, phones: phones.control.checked }) }, name);
     fill(links, Object.entries({ xlsx: "Excel", geojson: "GeoJSON", csv: "CSV" }).map(link));
   };
   phones.onchange();
@@ -113,15 +114,16 @@ export function exports(query) {
 
 export async function uploads(imports) {
   const rows = imports.map(async ({ id, files, time, stored, total, problems }) => {
-    const listed = problems ? await view("crisis/problems", { desk, upload: id }) : { problems: [], total: 0 };
-    const all = h("a", { download: "", href: address("crisis/problems", { desk, upload: id, all: true }) }, `Download all ${listed.total.toLocaleString("en")}`);
+    const listed = problems ? await view("desk/problems", { desk, upload: id }) : [];
+    const href = URL.createObjectURL(new Blob([listed.join("\n")], { type: "text/plain;charset=utf-8" }));
+    const all = h("a", { download: "problems.txt", href }, `Download all ${listed.length.toLocaleString("en")}`);
     const count = total === null ? "" : `: ${stored.toLocaleString("en")} of ${counted(total, "post")} stored`;
     return h(
       "li",
       {},
       h("p", {}, h("strong", {}, files), `, ${when(time)}${count}.`),
-      listed.total > 0 && h("ul.further", {}, listed.problems.map((problem) => h("li", {}, problem))),
-      listed.total > listed.problems.length && h("p", {}, `Those are the first ${listed.problems.length} problems. `, all),
+      listed.length > 0 && h("ul.further", {}, listed.slice(0, SHOWN_PROBLEMS).map((problem) => h("li", {}, problem))),
+      listed.length > SHOWN_PROBLEMS && h("p", {}, `Those are the first ${SHOWN_PROBLEMS} problems. `, all),
     );
   });
   showDialog("Uploads", h("ol.posts", {}, await Promise.all(rows)));

@@ -88,9 +88,9 @@ export class CaseMap {
       const [left, top, rightmost, bottom] = this.#bounds;
       const box = { west: (left - 0.5) * 360, east: (rightmost - 0.5) * 360, north: latitude(top), south: latitude(bottom) };
       // The page's own pulse says when the server is out of reach.
-      const found = await view("crisis/towns", box).catch(() => null);
+      const found = await view("desk/towns", box).catch(() => null);
       if (!found || asking !== this.#asking) return;
-      this.#towns = found.towns.map(([name, lat, lon]) => ({ name, at: project(lat, lon) }));
+      this.#towns = found.map(({ name, lat, lon }) => ({ name, at: project(lat, lon) }));
       this.#drawTowns();
     }, 150));
   }

@@ -7,8 +7,9 @@ const hint = $("message").placeholder;
 let corners = null;
 let start = null;
 
-/** The fields that say where, in shares of the picture's width and height. */
-export const pointed = () => (corners ? { at: corners.join(" ") } : {});
+/** The fields that say where, in the picture's pixels. */
+export const pointed = (picture) =>
+  corners && picture ? { at: corners.map((share, at) => share * picture.size[at % 2]) } : {};
 
 export function unpoint() {
   if (!corners) return;

@@ -8,7 +8,7 @@ const THUMBNAILS = 3;
 const FEW_COLUMNS = 3;
 const FEW_POSTS = 3;
 
-const picture = (post, number, size) => address("crisis/picture", { desk, id: post.id, number, size });
+const picture = (post, number, size) => address("posts/picture", { desk, id: post.id, number, size });
 const tag = (text, look = "") => h(`span.tag${look}`, { dir: "auto" }, text);
 
 /** `on` has `categories`, and hears of clicks: `change`, `undo`, `assign`, `edit` and `author`. */
@@ -66,7 +66,7 @@ export function postBlock(post, on, item = null) {
     post.author && button(post.author, () => on.author(post.author), ".author"),
     post.time && h("time", { dateTime: post.time }, when(post.time)),
     post.event && h("span", {}, post.event.replaceAll("_", " ")),
-    post.language && post.language !== "English" && h("span", {}, post.language),
+    post.language && post.language !== "en" && h("span", {}, post.language_name),
     h("span", { title: "The post's id" }, `[${post.id}]`),
   ];
   const text = h("p.text", { dir: "auto" }, post.text);

@@ -1,6 +1,6 @@
 // The queue: one page of cases, its filters, and keeping both in step with other people's work.
 
-import { desk, filters, perform, reporting } from "./desk.js";
+import { desk, erase, filters, operator, perform, reporting } from "./desk.js";
 import * as dialogs from "./dialogs.js";
 import { $, capital, h, update } from "./dom.js";
 import { CaseMap } from "./map.js";
@@ -31,9 +31,9 @@ export class Queue {
   #aimed = -Infinity;
   #map = new CaseMap((ids) => this.pin(ids));
   #on = {
-    change: (item, id, fields) => this.#changing(item, "change", { id, seen: item.version, ...fields }),
-    undo: (item, change) => this.#changing(item, "undo", { change }),
-    erase: (post) => this.#changing(null, "erase", { id: post.id }),
+    change: (item, id, fields) => this.#changing(item, perform("change", { id, seen: item.version, name: operator(), ...fields })),
+    undo: (item, change) => this.#changing(item, perform("undo", { change, name: operator() })),
+    erase: (post) => this.#changing(null, erase(post.id)),
     assign: (item) => dialogs.assign(item, this.#on),
     edit: (item, post) => dialogs.edit(item, post, this.#on),
     author: (author) => reporting(dialogs.timeline(author, this.#on)),
@@ -68,8 +68,8 @@ export class Queue {
 
   async refresh(refit = false) {
     const number = ++this.#latest;
-    const data = await view("crisis/queue", { ...this.query, ...this.#starts.at(-1), held: [...this.#held] });
-    const markers = filters.map && data.total && (await view("crisis/markers", { ...filters, desk }));
+    const data = await view("desk/queue", { ...this.query, ...this.#starts.at(-1), held: [...this.#held] });
+    const markers = filters.map && data.total && (await view("desk/markers", { ...filters, desk }));
     if (number !== this.#latest) return;
     Object.assign(this.#on, { categories: data.categories, needs: data.needs });
     this.#showFilters(data);
@@ -93,9 +93,9 @@ export class Queue {
     reporting(this.refresh(refit));
   }
 
-  async #changing(item, action, fields) {
+  async #changing(item, work) {
     if (item) this.#held.add(item.id);
-    const saved = await perform(action, fields);
+    const saved = await work;
     // Also after a refusal, which means that someone else's change is there to be seen.
     await this.refresh().catch(() => {});
     return saved;
@@ -143,8 +143,8 @@ export class Queue {
     for (const [name, all] of Object.entries(ALL)) {
       const select = $("filters").elements[name];
       const chosen = filters[name] ?? "";
-      const values = chosen && !counts[name].some(([value]) => value === chosen) ? [...counts[name], [chosen, chosen, 0]] : counts[name];
-      const options = values.map(([value, text, count]) => h("option", { value }, `${capital(text)} (${count})`));
+      const values = chosen && !counts[name].some(({ value }) => value === chosen) ? [...counts[name], { value: chosen, text: chosen, count: 0 }] : counts[name];
+      const options = values.map(({ value, text, count }) => h("option", { value }, `${capital(text)} (${count})`));
       update(select, [h("option", { value: "" }, all), ...options]);
       Object.assign(select, { value: chosen, hidden: !values.length });
     }

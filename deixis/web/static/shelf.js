@@ -31,7 +31,7 @@ export class Shelf {
   async #showAll(start = 0) {
     const asked = (this.all = {});
     try {
-      const { cards, total } = await view("shop/products", { start });
+      const { cards, total } = await view("conversations/shopping/products", { start });
       if (this.all !== asked) return;
       const end = start + cards.length;
       const more = end < total && h("li.more", {}, button("Show more", () => this.#showAll(end)));
@@ -45,7 +45,7 @@ export class Shelf {
   }
 
   #card({ id, name, price, was, options, sold_out, pictured }) {
-    const src = address("shop/thumbnail", { id, edition: this.edition, picture: this.picture });
+    const src = address("conversations/shopping/thumbnail", { id, edition: this.edition, picture: this.picture });
     const picture = pictured && h("img", { alt: "", loading: "lazy", src, onerror: () => picture.remove() });
     const add = button(sold_out ? "Sold out" : "Add", () => this.onAdd(id));
     Object.assign(add, { disabled: sold_out, ariaLabel: `${add.textContent}: ${name}` });

@@ -11,45 +11,46 @@ let pressed = false;
 const suggestions = () => (shop.demo ? DEMO_SUGGESTIONS : []);
 const payLink = () =>
   shop.checkout?.link && h("a.button.primary", { href: shop.checkout.link, target: "_blank" }, "Pay at the shop");
-const chat = new Chat({ path: "shop", onState: show, suggestions, after: payLink });
-const shelf = new Shelf((id) => press("add", { id }));
+const chat = new Chat({ assistant: "shopping", onState: show, suggestions, after: payLink });
+const shelf = new Shelf((id) => press("cart", { id }));
 
-async function press(action, fields) {
+async function press(action, fields, method) {
   if (chat.busy) return;
   pressed = true;
-  await chat.run(action, fields);
+  await chat.run(action, fields, { method });
   pressed = false;
 }
 
-function show(state) {
+function show(chatState) {
+  const state = { ...chatState.shop, picture: chatState.picture, checkout: chatState.data?.checkout, chat: chatState };
   const turned = shop && state.chat.turns.length !== shop.chat.turns.length;
   // The answer to a question on a size or a colour belongs to the press that led to it.
   const inPlace = pressed || Boolean(shop?.chat.choices.length);
   shop = state;
   chat.show(state.chat);
-  $("view-title").textContent = state.demo ? "Demo shop" : state.own ? "Shop" : "Your shop";
-  $("open-demo").hidden = state.demo || state.own;
-  $("pick-catalogue").hidden = state.own;
+  $("view-title").textContent = state.demo ? "Demo shop" : state.fixed ? "Shop" : "Your shop";
+  $("open-demo").hidden = state.demo || state.fixed;
+  $("pick-catalogue").hidden = state.fixed;
   $("view").classList.toggle("photo", Boolean(state.picture));
   showPicture(state.picture, chat);
   shelf.show(state, inPlace);
   showCart(state.cart);
-  if ("report" in state || state.demo) showReport(state.report);
+  if (!turned) showReport(state.report);
   if (turned && state.checkout) dispatchEvent(new CustomEvent("deixis:checkout", { detail: state.checkout }));
 }
 
 function showCart({ lines, total }) {
   const focused = document.activeElement?.ariaLabel;
-  const rows = lines.map(({ key, name, quantity, price }) => {
-    const step = (sign, what, step) =>
-      Object.assign(button(sign, () => press("change", { line: key, step }), ".quiet"), { ariaLabel: `${what}: ${name}` });
+  const rows = lines.map(({ key, title: name, quantity, amount }) => {
+    const step = (sign, what, by) =>
+      Object.assign(button(sign, () => press("cart", { line: key, by }, "PATCH"), ".quiet"), { ariaLabel: `${what}: ${name}` });
     return h(
       "li",
       {},
       h("span.name", { dir: "auto" }, name),
-      h("span.steps", {}, step("−", "One fewer", "fewer"), h("span.quantity", {}, quantity), step("+", "One more", "more")),
-      h("span", {}, price),
-      step("×", "Remove", "all"),
+      h("span.steps", {}, step("−", "One fewer", -1), h("span.quantity", {}, quantity), step("+", "One more", 1)),
+      h("span", {}, amount),
+      step("×", "Remove", null),
     );
   });
   fill($("cart"), rows.length ? rows : h("li.empty", {}, "Nothing in it yet."));
@@ -71,17 +72,17 @@ function showReport(report) {
 
 const open = opener(chat, show);
 
-const openPhoto = ([photo]) => open("open", { photo }, "Finding the objects in the photo…");
-const openCatalogue = (catalogue) => open("open", { catalogue }, "Reading the catalogue…");
+const openPhoto = ([image]) => open("sources", { image }, "Finding the objects in the photo…");
+const openCatalogue = (catalogue) => open("sources", { catalogue }, "Reading the catalogue…");
 
 onPick($("pick-photo"), $("photo"), openPhoto);
 onPick($("pick-catalogue"), $("catalogue"), openCatalogue);
 onDrop($("view"), (files) => (files.every(isPicture) ? openPhoto : openCatalogue)(files));
 $("checkout").onclick = () => press("checkout", {});
 $("open-demo").onclick = $("restart").onclick = () => {
-  const warning = shop?.own
+  const warning = shop?.fixed
     ? "This removes your photo, cart and conversation."
     : "This removes your photo, catalogue, cart and conversation, and opens the demo.";
-  if (shop?.demo || confirm(warning)) open("restart", {}, "Starting again…");
+  if (shop?.demo || confirm(warning)) open(null, {}, "Starting again…");
 };
-open("open", {}, "Opening the shop…");
+open("sources", {}, "Opening the shop…");

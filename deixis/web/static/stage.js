@@ -2,7 +2,7 @@
 
 import { $, capital, fill, h, tell } from "./dom.js";
 import { unpoint } from "./pointing.js";
-import { act, address } from "./server.js";
+import { address } from "./server.js";
 
 export function showPicture(picture, chat) {
   const { referents, candidates } = chat.state;
@@ -52,9 +52,9 @@ export function opener(chat, show) {
     tell($("opening"), doing);
     setOpening(true);
     try {
-      await act(`${chat.path}/${action}`, fields, show);
+      show(await chat.request(action, fields));
       if (Object.keys(fields).length) chat.greet();
-      if (Object.keys(fields).length || action !== "open") chat.tabs.postMessage(null);
+      if (Object.keys(fields).length || !action) chat.tabs.postMessage(null);
     } catch (error) {
       tell($("view-problem"), error.message);
     } finally {

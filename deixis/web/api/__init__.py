@@ -1,0 +1,1 @@
+"""The JSON API under /v1, which programs, the pages and the widget all use."""
