@@ -1,5 +1,7 @@
 """The command's entry point: finding subcommands, and turning errors into exit codes."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -42,6 +44,9 @@ class Deixis(Commands):
 
     def invoke(self, ctx: click.Context) -> Any:
         set_tracing(False)  # Until a config says otherwise.
+        # The libraries make millions of lasting objects, which take seconds to search for garbage.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")  # A Windows pipe has no emoji.

@@ -1,8 +1,9 @@
 """What `deixis serve` and `deixis mcp` share."""
 
+import os
 import webbrowser
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 from typing import TYPE_CHECKING
 
 import click
@@ -63,6 +64,7 @@ def serve(
     from deixis.web.app import create_app
     from deixis.web.guard import Login, is_loopback
     from deixis.web.server import address_of, listen, server_for
+    from deixis.web.warming import warm
 
     login, parts = Login.of(), parts_of(options, only)
     if not (login or parts.server.only or is_loopback(host)):
@@ -70,10 +72,19 @@ def serve(
             f"--host {host} would open the app to other machines: set DEIXIS_LOGIN=name:password."
         )
     server = server_for(create_app(parts, login, max_upload))
+    closing = Event()
+    warming = Thread(target=warm, args=[parts, closing], name="deixis-warm", daemon=True)
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         url = address_of(listener) + path
         options.emit({"url": url}, f"deixis is at {url} (Ctrl-C stops it).")
         if browser:
             # Some browsers' commands return only when their window is closed.
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        if parts.server.warm:
+            warming.start()
         server.run([listener])
+    closing.set()
+    if parts.server.warm:
+        warming.join(10)
+    if warming.is_alive():  # Python's own exit could crash in the middle of a model's loading.
+        os._exit(0)

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
 from math import isnan
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader
 
-from deixis.core.errors import UserError
+from deixis.core.errors import SetupError, UserError, log, require
 from deixis.core.files import write_atomically
 from deixis.core.picture import Picture, PictureSource
 
@@ -49,9 +49,14 @@ class Report:
         cells = [[shown(row.get(column)) for column in columns] for row in rows]
         self._blocks.append({"heading": heading, "columns": columns, "rows": cells})
 
-    @contextmanager
     def plot(self, heading: str, size: tuple[float, float] = (6, 4)) -> Iterator["Axes"]:
-        """Yield matplotlib axes to draw on."""
+        """Yield matplotlib axes to draw on, once. Without matplotlib the run is not lost."""
+        try:
+            require("matplotlib", "reports")
+        except SetupError as error:
+            log.warning(lacking := f'The plot "{heading}" is left out, as {error}')
+            self.text(lacking)
+            return
         from matplotlib import rc_context
         from matplotlib.figure import Figure
 

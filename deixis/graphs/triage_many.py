@@ -69,7 +69,8 @@ def triage_posts(
             graph.classifier.prepare([pair for pair in pairs if relabel or not pair[0].label])
         early, turn = {}, block[0]
         jobs = zip(block, own, earlier, read, strict=True)
-        for job, outcome in executor.map(work, jobs, concurrency_of(graph)):
+        cores = graph.classifier.cores if any(post.images for post in own) else 1
+        for job, outcome in executor.map(work, jobs, max(concurrency_of(graph), cores)):
             early[job[0]] = outcome
             while turn in early:
                 yield posts[turn], early.pop(turn)

@@ -52,4 +52,4 @@ class CnnEmbedder(TransformersEmbedder):
             pixels = torch.stack([transform(picture.image) for picture in batch])
             return model(pixels.to(next(model.parameters())))
 
-        return self._embed(pictures, [(picture.digest,) for picture in pictures], encode)
+        return self._embed(pictures, encode)

@@ -3,7 +3,8 @@
 import math
 import threading
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -12,13 +13,15 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 from pydantic import PositiveInt
 
+from deixis.core.batching import Batched
 from deixis.core.boxes import as_array, inside
 from deixis.core.decision import Box
 from deixis.core.errors import SetupError
 from deixis.core.picture import Picture
 from deixis.core.plugin import Plugin
 from deixis.models.hardware import Precision, pick_device, pick_dtype
-from deixis.models.hub import once, pretrained
+from deixis.models.hub import once, preprocessor, pretrained
+from deixis.models.vocabularies import with_shipped
 
 Vectors = NDArray[np.float32]
 MAX_SIDE = 4096
@@ -44,7 +47,7 @@ class Encoder:
     model: Any
     processor: Any
     lock: threading.Lock = field(default_factory=threading.Lock)
-    recent: LRUCache[Any, Vectors] = field(default_factory=lambda: LRUCache(4096))
+    batched: dict[Any, Batched[Vectors]] = field(default_factory=lambda: defaultdict(Batched))
     patches: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(32))
 
 
@@ -56,6 +59,22 @@ def _load(name: str, revision: str | None, device: str, precision: Precision) ->
     dtype = pick_dtype(where, precision)
     model = pretrained(AutoModel, name, revision, dtype=dtype, use_safetensors=True)
     return Encoder(model.to(where).eval(), pretrained(AutoProcessor, name, revision))
+
+
+@once
+def _mapped(name: str, revision: str | None, device: str, precision: Precision) -> Encoder:
+    """The weights stay in their file until `_moved` asks for a tower."""
+    from transformers import AutoModel
+
+    return Encoder(pretrained(AutoModel, name, revision, use_safetensors=True).eval(), None)
+
+
+@once
+def _moved(tower: Any, device: str, precision: Precision) -> Any:
+    import torch
+
+    with torch.inference_mode(False):
+        return tower.to(where := pick_device(device), pick_dtype(where, precision))
 
 
 class TransformersEmbedder(Embedder):
@@ -72,26 +91,28 @@ class TransformersEmbedder(Embedder):
     def encoder(self) -> Encoder:
         return _load(self.name, self.revision, self.device, self.precision)
 
-    def _embed(
-        self, items: Sequence[Any], keys: Sequence[Any], encode: Callable[[list[Any]], Any]
-    ) -> Vectors:
-        """Encode, in batches, the items that were not seen lately."""
+    def _embed(self, items: Sequence[Any], encode: Callable[[list[Any]], Any]) -> Vectors:
+        """Encode, in batches, the texts or pictures that were not seen lately."""
         import torch
 
         encoder = self.encoder
-        with encoder.lock, torch.inference_mode():
-            rows = {key: encoder.recent[key] for key in keys if key in encoder.recent}
-            new = {key: item for key, item in zip(keys, items, strict=True) if key not in rows}
+        if not items:
+            return np.empty((0, encoder.model.config.get_text_config().hidden_size), np.float32)
+        texts = isinstance(items[0], str)
+
+        def compute(new: list[Any]) -> Iterator[Vectors]:
             # Texts of like length share a batch, so little of it is padding.
-            order = sorted(new, key=len)
+            order, rows = sorted(new, key=len) if texts else new, dict[Any, Vectors]()
             for start in range(0, len(order), self.batch_size):
                 batch = order[start : start + self.batch_size]
-                vectors = torch.nn.functional.normalize(encode([new[key] for key in batch]).float())
-                for key, vector in zip(batch, vectors.cpu().numpy(), strict=True):
-                    rows[key] = encoder.recent[key] = vector.copy()
-        if not keys:
-            return np.empty((0, encoder.model.config.get_text_config().hidden_size), np.float32)
-        return np.stack([rows[key] for key in keys])
+                with encoder.lock, torch.inference_mode():
+                    vectors = torch.nn.functional.normalize(encode(batch).float())
+                rows.update(zip(batch, vectors.cpu().numpy(), strict=True))
+            return (rows[each].copy() for each in new)
+
+        keys = items if texts else [picture.digest for picture in items]
+        batched = encoder.batched[texts, getattr(self, "max_tokens", 0)]
+        return np.stack(batched(compute, items, keys))
 
 
 class SiglipEmbedder(TransformersEmbedder):
@@ -99,33 +120,39 @@ class SiglipEmbedder(TransformersEmbedder):
 
     name: str = "google/siglip2-base-patch16-224"
     """A Hugging Face name, or a folder."""
+    batch_size: PositiveInt = 8
+    """On a CPU, larger batches outgrow the cache and are slower."""
+
+    @property
+    def encoder(self) -> Encoder:
+        return _mapped(self.name, self.revision, self.device, self.precision)
+
+    def _tower(self, name: str) -> Any:
+        return _moved(getattr(self.encoder.model, name), self.device, self.precision)
+
+    def _seen(self, pictures: Sequence[Picture]) -> Any:
+        tower = self._tower("vision_model")
+        prepare = preprocessor("AutoImageProcessor", self.name, self.revision)
+        inputs = prepare([picture.reduced(MAX_SIDE) for picture in pictures], return_tensors="pt")
+        return tower(**inputs.to(tower.device, tower.dtype))
 
     def embed_texts(self, texts: Sequence[str]) -> Vectors:
-        model, processor = self.encoder.model, self.encoder.processor
-
         def encode(batch: list[str]) -> Any:
             # SigLIP was trained on lower-case text padded to 64 tokens, and pools the last one.
-            ids = processor.tokenizer(
+            ids = preprocessor("AutoTokenizer", self.name, self.revision)(
                 [text.lower() for text in batch],
                 padding="max_length",
                 max_length=64,
                 truncation=True,
                 return_tensors="pt",
             ).input_ids
-            return model.get_text_features(input_ids=ids.to(model.device)).pooler_output
+            tower = self._tower("text_model")
+            return tower(input_ids=ids.to(tower.device)).pooler_output
 
-        return self._embed(texts, texts, encode)
+        return with_shipped(self.name, self.revision, texts, lambda new: self._embed(new, encode))
 
     def embed_pictures(self, pictures: Sequence[Picture]) -> Vectors:
-        model, processor = self.encoder.model, self.encoder.processor
-
-        def encode(batch: list[Picture]) -> Any:
-            inputs = processor(
-                images=[picture.reduced(MAX_SIDE) for picture in batch], return_tensors="pt"
-            )
-            return model.get_image_features(**inputs.to(model.device, model.dtype)).pooler_output
-
-        return self._embed(pictures, [(picture.digest,) for picture in pictures], encode)
+        return self._embed(pictures, lambda batch: self._seen(batch).pooler_output)
 
     def embed_in_place(self, picture: Picture, boxes: Sequence[Box]) -> Vectors:
         """A row for each box, pooled from those patches of the whole picture that it covers.
@@ -134,13 +161,10 @@ class SiglipEmbedder(TransformersEmbedder):
         """
         import torch
 
-        encoder = self.encoder
-        tower = encoder.model.vision_model
+        encoder, tower = self.encoder, self._tower("vision_model")
         with encoder.lock, torch.inference_mode():
             if picture.digest not in encoder.patches:
-                given = encoder.processor(images=[picture.reduced(MAX_SIDE)], return_tensors="pt")
-                states = tower(**given.to(encoder.model.device, encoder.model.dtype))
-                encoder.patches[picture.digest] = states.last_hidden_state
+                encoder.patches[picture.digest] = self._seen([picture]).last_hidden_state
             patches, head = encoder.patches[picture.digest], tower.head
             side = math.isqrt(patches.shape[1])
             cells = [(x, y, x + 1, y + 1) for y in range(side) for x in range(side)]
@@ -180,7 +204,7 @@ class SentenceEmbedder(TransformersEmbedder):
             tokens = model(**inputs).last_hidden_state.float()
             return (tokens * inputs.attention_mask.unsqueeze(-1)).sum(1)
 
-        return self._embed(texts, [f"{self.max_tokens} {text}" for text in texts], encode)
+        return self._embed(texts, encode)
 
 
 class MultilingualEmbedder(SentenceEmbedder):

@@ -37,12 +37,15 @@ _loading = threading.RLock()
 
 def once(load: Callable[Args, Loaded]) -> Callable[Args, Loaded]:
     """Keep one result for each set of arguments in the process, however many threads ask."""
-    cached: Any = cache(load)
+    loaded: dict[Any, Loaded] = {}
 
     @wraps(load)
     def locked(*args: Args.args, **kwargs: Args.kwargs) -> Loaded:
-        with _loading:
-            return cached(*args, **kwargs)
+        if (key := (*args, *kwargs.items())) not in loaded:  # What is loaded waits for no other.
+            with _loading:
+                if key not in loaded:
+                    loaded[key] = load(*args, **kwargs)
+        return loaded[key]
 
     return locked
 
@@ -71,6 +74,14 @@ def pretrained(loader: Any, name: str, revision: str | None = None, **options: A
         return loader.from_pretrained(folder, trust_remote_code=False, **options)
     except (OSError, ValueError, SafetensorError, ImportError) as error:
         raise SetupError(f"{name} cannot be loaded for this job ({first_line(error)}).") from error
+
+
+@once
+def preprocessor(auto_class: str, name: str, revision: str | None) -> Any:
+    """A tokenizer or an image processor by itself, since a tokenizer takes seconds to load."""
+    import transformers
+
+    return pretrained(getattr(transformers, auto_class), name, revision)
 
 
 def on_disk(name: str, revision: str | None = None) -> Path | None:

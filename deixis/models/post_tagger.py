@@ -1,4 +1,4 @@
-"""A tuned text encoder that labels a post, and the words in it that name places."""
+"""A text encoder in training to label a post, and the words in it that name places."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,14 +6,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from deixis.language.tokens import Token, Whole, tokenise
 from deixis.models.adapters import AdaptedEncoder
 from deixis.models.embedders import Encoder
+from deixis.models.runtime.posts import BEGINS, MAX_TOKENS, units
 
 RANK = 32
-MAX_TOKENS = 256
-OUTSIDE, BEGINS, CONTINUES = range(3)
-"""What a word is to a place's name."""
 
 
 class PostLogits(NamedTuple):
@@ -23,10 +20,6 @@ class PostLogits(NamedTuple):
     """By post, word and part in a name."""
     vectors: Tensor
     """A row of length 1 for each post."""
-
-
-def units(text: str) -> list[Token]:
-    return tokenise(text, Whole.IDEOGRAPHS)
 
 
 class PostTagger(AdaptedEncoder):

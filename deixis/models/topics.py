@@ -28,9 +28,7 @@ class TopicEmbedder(MultilingualEmbedder):
         return _tuned(self.head or HEADS / KIND, base.model_dump_json())
 
     def embed_texts(self, texts: Sequence[str]) -> Vectors:
-        return (
-            self._embed(texts, texts, self.encoder.model) if texts else np.empty((0, 0), np.float32)
-        )
+        return self._embed(texts, self.encoder.model) if texts else np.empty((0, 0), np.float32)
 
 
 @once

@@ -26,6 +26,9 @@ class ServerSettings(Plugin):
     idle_days: PositiveFloat | None = 90
     """A conversation is deleted after so long without a turn."""
 
+    warm: bool = True
+    """Load the local models at the start, in the background, and download any that are missing."""
+
     @property
     def has_shoppers(self) -> bool:
         return bool(self.only or self.origins)

@@ -142,7 +142,7 @@ def test_a_report_shows_text_as_text(tmp_path):
     report = Report(hostile)
     report.table(hostile, [{hostile: hostile}])
     report.cards("Cards", [Card(hostile, ["gone.jpg"], {hostile: [(hostile, True)]})])
-    with report.plot(hostile) as axes:
+    for axes in report.plot(hostile):
         axes.set_title(hostile)
     report.save(tmp_path)
     page = (tmp_path / "report.html").read_text()

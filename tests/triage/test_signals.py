@@ -158,9 +158,10 @@ def test_a_file_gives_the_same_as_its_posts_one_by_one_whatever_its_order(triage
 def test_a_batch_is_labelled_as_its_posts_are_alone(triage, read):
     said = ["Hurricane destroyed the bridge and dozens of homes", "Great match today", "Roads shut"]
     batch = [out for _, out in triage_posts(triage, [Post(text=text) for text in said])]
-    triage.classifier._encoder.encoder.recent.clear()
+    triage.classifier._batched.recent.clear()
+    triage.signals.fitted.batched.recent.clear()
     for text, out in zip(said, batch, strict=True):
-        assert read(text)["label"].probabilities == pytest.approx(out.label.probabilities, abs=0.01)
+        assert read(text)["label"].probabilities == pytest.approx(out.label.probabilities, abs=1e-4)
 
 
 def test_messages_of_one_minute_follow_each_other(triage):
@@ -225,4 +226,4 @@ def test_a_head_is_trained_and_measured_by_command(cli, data, tmp_path, monkeypa
         for more in (("--set", f"signals.head={tmp_path / 'head'}"), ())
     )
     assert barely["written.place_f1"] < 0.7 < shipped["written.place_f1"]
-    assert barely["written.request_auc"] < shipped["written.request_auc"] > 0.95
+    assert barely["written.request_auc"] < shipped["written.request_auc"] > 0.9

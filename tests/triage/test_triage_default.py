@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 import deixis
 from deixis import ScriptedModel, SetupError
 from deixis.core.post import CATEGORIES
+from deixis.core.signals import URGENT
 from deixis.evals.triage.splits import read_split
 from deixis.models import heads
-from deixis.tools.triage.defence import without_looks
 from deixis.tools.triage.head import SHIPPED, TriageHead
 
 AFFECTED, DAMAGE, RESCUE, OTHER, NOTHING = CATEGORIES
@@ -69,11 +69,22 @@ def test_the_defence_reads_past_padding_wherever_it_is(graph, padded):
     assert change(deixis.load("triage", classifier={"defence": False})) > 0
 
 
+def test_figures_are_never_set_aside(gate):
+    figure = "There are 12 people in the building."
+    assert figure in gate.core(f"omg Houston right now #Harvey https://t.co/a {figure}")[0]
+
+
 @pytest.mark.parametrize(
-    "vital", ["A man is trapped on the roof.", "There are 12 people in the building."]
+    "plea",
+    ["A man is trapped on the roof.", "My mother is bleeding.", "We are hungry and thirsty."],
 )
-def test_danger_to_life_and_figures_are_never_set_aside(gate, vital):
-    assert vital in gate.core(f"omg Houston right now #Harvey https://t.co/a {vital}")[0]
+@pytest.mark.parametrize(
+    "around", [f"{{}} {PADDING}", f"{PADDING} {{}}", "omg Houston #Harvey\n{}"]
+)
+def test_no_padding_takes_a_plea_out_of_the_urgent_ones(graph, plea, around):
+    out = graph.invoke({"text": around.format(plea)})
+    assert out["request"] and out["informative"]
+    assert out["urgency"] >= min(URGENT, graph.invoke({"text": plea})["urgency"] - 0.1)
 
 
 def test_a_report_that_is_set_aside_is_not_dismissed(graph, gate):
@@ -83,9 +94,8 @@ def test_a_report_that_is_set_aside_is_not_dismissed(graph, gate):
     assert decision.answer == DAMAGE
 
 
-def test_names_and_alerts_keep_their_colours():
-    text = "Red Cross and red cross in Orange County on red alert, 5 square miles"
-    assert without_looks(text) == text
+def test_names_keep_their_colours(gate):
+    assert gate.without_looks("Red Cross vans, big red ones") == "Red Cross vans, ones"
 
 
 @given(

@@ -24,11 +24,9 @@ def server(small_model):
     with Config(overrides={"model": small_model}) as config:
         parts = Parts.of(config)
     # Whatever must be downloaded is, so that the server has no reason to reach any host.
-    for part in (*parts.crisis.store.parts(), *parts.choose.parts()):
+    for part in (*parts.shopping.parts(), *parts.crisis.parts(), *parts.choose.parts()):
         if "/" in getattr(part, "name", ""):
             snapshot(part.name, part.revision)
-    snapshot(parts.crisis.reader.encoder.name)
-    snapshot(parts.crisis.triage.classifier.fitted.text_encoder)
     script = Path(__file__).with_name("watched_serve.py")
     command = [sys.executable, script, "serve", "--port", "0", "--json", "--model", small_model]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:

@@ -49,7 +49,7 @@ def test_a_shops_page_embeds_the_assistant_and_hears_of_the_cart(shop, visit):
 
     say("does this come in blue?", "Yes")
     page.get_by_role("button", name="Add: Tee").click()
-    page.get_by_role("button", name="blue", exact=True).click()
+    expect(page.locator(".assistant").last).to_contain_text("Added 1 x Tee, blue", timeout=60_000)
     page.get_by_role("button", name="Check out").click()
     expect(page.locator(".assistant").last).to_contain_text("pay the shop")
     (first, cart), (second, order) = page.evaluate("heard")

@@ -78,7 +78,8 @@ class Grid(Plugin):
         if not self.models:
             return list(cells.values())
         titles = [
-            m if isinstance(m, str) else f"{m.get('use')}:{m.get('name', '')}" for m in self.models
+            m if isinstance(m, str) else ":".join(str(m[k]) for k in ("use", "name") if k in m)
+            for m in self.models
         ]
         return [
             replace(

@@ -85,7 +85,7 @@ def _plot(report: Report, curves: Mapping[str, Answered]) -> None:
         )
         for name, scored in curves.items()
     }
-    with report.plot("Calibration") as axes:
+    for axes in report.plot("Calibration"):
         axes.plot([0, 1], [0, 1], ":", color="grey")
         for name, (right, confidence) in outcomes.items():
             share, claimed = calibration_curve(
@@ -94,7 +94,7 @@ def _plot(report: Report, curves: Mapping[str, Answered]) -> None:
             axes.plot(claimed, share, "o-", label=name)
         axes.set(xlabel="Probability of the answer", ylabel="Share right")
         axes.legend(fontsize="small")
-    with report.plot("Accuracy against coverage of the questions") as axes:
+    for axes in report.plot("Accuracy against coverage of the questions"):
         for name, (right, confidence) in outcomes.items():
             taken = np.arange(1, len(right) + 1)
             surest_first = right[np.argsort(-confidence, kind="stable")]

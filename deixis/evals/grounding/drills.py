@@ -18,7 +18,8 @@ from deixis.core.scene import Scene, SceneObject
 from deixis.language import kinds, lexicon
 from deixis.models.finders import Finder
 from deixis.tools.describers import colours
-from deixis.tools.describers.looking import FAINT, PLAIN, sighted
+from deixis.tools.describers.looking import FAINT, PLAIN
+from deixis.tools.describers.proposals import sighted
 from deixis.tools.referring import geometry
 from deixis.tools.referring.search import PROMINENT
 

@@ -24,7 +24,9 @@ def fusion_options(command: Command) -> Command:
             help="Fusion: train the encoders too. Slow without a GPU.",
         ),
         click.option("--cnn", metavar="NAME", help="Fusion: a timm model.  [default: ResNet-50]"),
-        click.option("--text-encoder", metavar="NAME", help="A Hugging Face name or a folder."),
+        click.option(
+            "--text-encoder", metavar="NAME", help="A Hugging Face name, a folder or `signals`."
+        ),
     ):
         command = option(command)
     return command
@@ -268,14 +270,17 @@ def train_signals(
     """Train urgency, requests, needs and places on a folder of messages, and any written posts."""
     from deixis.evals.triage.messages import read_written, training_messages
     from deixis.evals.triage.signals_fitting import finished
-    from deixis.evals.triage.signals_training import tuned
+    from deixis.evals.triage.signals_training import padded, tuned
     from deixis.models.embedders import MultilingualEmbedder
+    from deixis.models.runtime.posts import QuickTagger
     from deixis.tools.triage.signals_head import KIND
 
     train, held_out = training_messages(data)
     train += [each for path in more for each in read_written(path)]
+    train += padded(train, seed)
     encoder = MultilingualEmbedder()
-    head = finished(tuned(train, encoder, epochs, limit, seed, start), train, held_out)
-    head.saved(encoder.name).write(out, KIND)
+    arrays = tuned(train, encoder, epochs, limit, seed, start).arrays()
+    head = finished(QuickTagger(encoder.name, arrays), train, held_out)
+    head.saved().write(out, KIND)
     summary = {"messages": len(train), "held_out": len(held_out), "set_aside": head.set_aside}
     emit_trained(options, summary, f"--set signals.head={out}")

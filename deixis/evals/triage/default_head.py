@@ -22,9 +22,10 @@ from deixis.evals.triage.measures import (
     sharpness,
 )
 from deixis.evals.triage.splits import LabelledPost, present, split_file, tested_ids, training_items
-from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
+from deixis.models.embedders import SiglipEmbedder
 from deixis.tools.elimination.conformal import conformal_threshold
 from deixis.tools.triage.base import INFORMATIVENESS, UNINFORMATIVE
+from deixis.tools.triage.encoders import Encoders, pinned
 from deixis.tools.triage.head import (
     SHIPPED,
     Floats,
@@ -32,7 +33,6 @@ from deixis.tools.triage.head import (
     PictureModel,
     TextModel,
     TriageHead,
-    as_query,
 )
 from deixis.tools.triage.text import Tfidf, cleaned
 
@@ -54,8 +54,9 @@ def train_default(
     real, invented = _training_set(data, corrections), _plain_posts()
     items = [*real, *invented]
     texts = [cleaned(item.post.text) for item in items]
-    embedder = SentenceEmbedder(name=text_encoder)
-    vectors = examples.embedded(embedder.embed_texts, [as_query(text) for text in texts])
+    siglip, text_encoder = SiglipEmbedder(), pinned(text_encoder)
+    encoders = Encoders(text_encoder, siglip.name)
+    vectors = examples.embedded(encoders.texts, [item.post.text for item in items])
 
     train, held = examples.fifth_held_out(real, seed)
     train = np.concatenate([train, np.arange(len(real), len(items))])
@@ -68,15 +69,15 @@ def train_default(
     logs = trial.read(held_texts, vectors[held]).alone[known]
     text_cutoff = _cutoff(logs, examples.targets(categorised, CATEGORIES), COVERAGE_ALONE)
 
-    siglip = SiglipEmbedder()
+    text = _scaled(_fit_text(items, texts, vectors), scale)
     head = TriageHead(
         text_encoder,
         siglip.name,
-        _scaled(_fit_text(items, texts, vectors), scale),
+        text,
         text_cutoff,
         _picture_model(siglip),
         Mixing(),
-        fit_gate([item.post.text for item in real], seed),
+        fit_gate([item.post.text for item in real], text, seed),
     )
     # The mix is fitted on rows that the text model did not see.
     rows, reader, source = _pictured(categorised), trial, "held-out training rows"
@@ -181,12 +182,11 @@ def _fit_mixing_on(
     rows: Sequence[LabelledPost], head: TriageHead, seed: int
 ) -> tuple[Mixing, dict[str, Any]]:
     """The mix from all the rows, and its figures under author-grouped cross-validation."""
-    siglip = SiglipEmbedder(name=head.picture_encoder)
-    embedder = SentenceEmbedder(name=head.text_encoder)
-    seen = (siglip.embed_pictures(item.post.pictures()) for item in progress(rows, "pictures"))
+    encoders = Encoders(head.text_encoder, head.picture_encoder)
+    seen = (encoders.pictures(item.post.pictures()) for item in progress(rows, "pictures"))
     picture = np.stack([head.picture.log_probabilities(vectors) for vectors in seen])
-    cores = [cleaned(head.gate.core(item.post.text)[0]) for item in rows]
-    words, text = head.text.read(cores, embedder.embed_texts([as_query(c) for c in cores]))
+    cores = [head.gate.core(item.post.text)[0] for item in rows]
+    words, text = head.text.read([*map(cleaned, cores)], encoders.texts(cores))
     truth, groups = examples.targets(rows, CATEGORIES), [item.group for item in rows]
 
     both, alone = np.zeros_like(text), np.zeros_like(text)

@@ -147,7 +147,7 @@ def _fill(
     right, sure = _confidence(records)
     if sure:
         observed, expected = calibration_curve(right, sure, n_bins=10, pos_label=True)
-        with report.plot("Calibration") as axes:
+        for axes in report.plot("Calibration"):
             axes.plot([0, 1], [0, 1], ":", color="grey")
             axes.plot(expected, observed, "o-")
             axes.set(xlabel="confidence", ylabel="accuracy")

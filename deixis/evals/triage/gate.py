@@ -1,7 +1,8 @@
-"""Training the defence's sentence gate: real posts' sentences against made-up asides."""
+"""Training the defence: real posts against the padding that the perturbation generator wrote."""
 
 import random
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,16 +11,23 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from deixis.evals.triage.examples import bundled
-from deixis.tools.triage.defence import Gate, sentences, traits, without_looks
+from deixis.language.spelling import parts_of_speech
+from deixis.language.tokens import words
+from deixis.models.embedders import SentenceEmbedder
+from deixis.tools.perturbations.nouns import is_attribute
+from deixis.tools.triage.defence import Gate, sentences, traits
+from deixis.tools.triage.head import TextModel
 from deixis.tools.triage.text import repaired
 
 PADDING = Path(__file__).with_name("padding.txt")
+"""A sentence or a word on each line, from scripts/write_padding.py."""
 ASIDES = 6000
-SET_ASIDE = 0.08
-"""The share of real posts' sentences that the cut-off may take for asides."""
+SET_ASIDE, STRIPPED = 0.08, 0.2
+"""The share of real posts' sentences, and of their adjectives, that may be taken for padding."""
 
 
 def made_up_asides(count: int, seed: int) -> list[str]:
+    """Descriptions and musings, as other generators write them."""
     grammar = bundled("asides")
     pick = random.Random(seed).choice
 
@@ -30,15 +38,37 @@ def made_up_asides(count: int, seed: int) -> list[str]:
     return [sentence[0].upper() + sentence[1:] for sentence in made]
 
 
-def fit_gate(texts: Sequence[str], seed: int) -> Gate:
-    real = [piece for text in texts for piece in sentences(without_looks(repaired(text)))]
-    made_up = [without_looks(aside) for aside in made_up_asides(ASIDES, seed)]
+def fit_gate(texts: Sequence[str], text: TextModel, seed: int) -> Gate:
+    written = PADDING.read_text(encoding="utf-8").splitlines()
+    real = [piece for each in texts for piece in sentences(repaired(each))]
+    padding = [line for line in written if " " in line]
+    padding = [*padding * (ASIDES // len(padding)), *made_up_asides(ASIDES, seed)]
     counter = CountVectorizer(analyzer=traits, min_df=5)
-    rows = counter.fit_transform([*real, *made_up])
-    # Strong regularisation makes it learn the tone of an aside, and not these templates.
+    rows = counter.fit_transform([*real, *padding])
+    # Strong regularisation makes it learn the tone of an aside, and not these very sentences.
     model = LogisticRegression(C=0.003, class_weight="balanced", max_iter=1000)
-    model.fit(rows, [False] * len(real) + [True] * len(made_up))
-    weights = model.coef_[0].round(4)
+    weights = model.fit(rows, [False] * len(real) + [True] * len(padding)).coef_[0].round(4)
     named = zip(counter.get_feature_names_out().tolist(), weights.tolist(), strict=True)
-    cutoff = np.quantile(rows[: len(real)] @ weights, 1 - SET_ASIDE)
-    return Gate(dict(named), float(cutoff))
+    cutoff = float(np.quantile(rows[: len(real)] @ weights, 1 - SET_ASIDE))
+    looks = _looks(real, [line.lower() for line in written if " " not in line])
+    return Gate(dict(named), cutoff, sorted({*looks} - _telling(text)))
+
+
+def _telling(model: TextModel) -> set[str]:
+    """The words that speak most for one of the informative categories, such as "dead"."""
+    terms = model.tfidf.terms
+    weights = model.weights[-len(terms) :, 1:-1].max(1)
+    return {terms[at] for at in np.argsort(-weights)[: len(terms) // 100]}
+
+
+def _looks(real: Sequence[str], inserted: list[str]) -> list[str]:
+    """The adjectives whose meaning is most like that of the inserted ones."""
+    known = sorted({*inserted, *(w for w in parts_of_speech() if w.islower() and is_attribute(w))})
+    used = Counter(word for text in real for word in words(text))
+    times = np.array([used[word] for word in known])
+    vectors = SentenceEmbedder().embed_texts(known)
+    rows = np.vstack([vectors, vectors[[*map(known.index, inserted)]]])
+    weights = [*np.sqrt(times + 0.1), *[np.sqrt(times + 0.1).sum() / len(inserted)] * len(inserted)]
+    model = LogisticRegression(C=0.03).fit(rows, [0] * len(known) + [1] * len(inserted), weights)
+    order = np.argsort(-model.decision_function(vectors), kind="stable")
+    return sorted(known[at] for at in order[times[order].cumsum() <= STRIPPED * times.sum()])

@@ -37,7 +37,7 @@ def write(runs: Sequence[Record], out: Path) -> dict[str, Any]:
     for study, title in TITLES.items():
         if shown := [_shown(row) for row in rows if row["study"] == study]:
             report.table(title, shown)
-    with report.plot("Accuracy by the number of earlier posts") as axes:
+    for axes in report.plot("Accuracy by the number of earlier posts"):
         for method in [*methods, "guess from the prior"]:
             style = "o-" if method in methods else "k:"
             names = [f"{row['earlier posts']}\n(n={row['n']})" for row in lengths]

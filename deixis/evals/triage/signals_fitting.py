@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from deixis.evals.triage.measures import sharpness
 from deixis.evals.triage.messages import UNKNOWN, Message, categories, targets
-from deixis.models.post_tagger import PostTagger
+from deixis.models.runtime.posts import QuickTagger
 from deixis.tools.elimination.conformal import conformal_threshold
 from deixis.tools.triage.head import Floats
 from deixis.tools.triage.lessons import shifted
@@ -33,19 +33,19 @@ START = (0.5, 0.5, 0.0)
 
 
 def finished(
-    tagger: PostTagger, train: Sequence[Message], held_out: Sequence[Message]
+    tagger: QuickTagger, train: Sequence[Message], held_out: Sequence[Message]
 ) -> SignalsHead:
-    tagger.take(tagger.arrays())  # Cut-offs are fitted at the precision that is saved.
     letters, texts = fit_letters(train), [plain(each.text) for each in held_out]
-    own, spelled = tagged(tagger, texts).logits, letters.logits(texts)
+    own, spelled = np.array([each.logits for each in tagged(tagger, texts)]), letters.logits(texts)
     mix = fit_mix(own, spelled, held_out)
     logits = mix[0] * own + mix[1] * spelled + mix[2]
     asking, useful = map(np.array, weighed(dict(zip(TRAITS, expit(logits).T, strict=False))))
     asks = targets(held_out)[:, TRAITS.index("request")] == 1
     source = np.array([each.source for each in held_out])
-    # For each source by itself, so that the easy ones don't hide the hard.
+    # For each source by itself, so that the easy ones don't hide the hard. Between two ranks it is
+    # interpolated, or it would rest on a single message.
     set_aside = min(
-        conformal_threshold(asking[asks & (source == each)], REQUESTS_KEPT)
+        float(np.quantile(asking[asks & (source == each)], 1 - REQUESTS_KEPT, method="weibull"))
         for each in set(source[asks])
     )
     kinds = categories(held_out)

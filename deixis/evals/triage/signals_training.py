@@ -11,11 +11,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from deixis.evals.reading.varying import mistyped
+from deixis.evals.triage.gate import PADDING, made_up_asides
 from deixis.evals.triage.messages import UNKNOWN, Message, categories, targets
 from deixis.evals.tuning import LEARNING_RATE, batched, descend
 from deixis.models.embedders import SentenceEmbedder
 from deixis.models.heads import SavedHead
-from deixis.models.post_tagger import BEGINS, CONTINUES, OUTSIDE, PostTagger, units
+from deixis.models.post_tagger import PostTagger
+from deixis.models.runtime.posts import BEGINS, CONTINUES, OUTSIDE, units
 from deixis.tools.triage import geonames
 from deixis.tools.triage.signals_head import (
     KIND,
@@ -26,11 +28,30 @@ from deixis.tools.triage.signals_head import (
     plain,
 )
 
-EACH_EPOCH = {"crisislex": 10_000, "humaid": 2500, "news": 400, "topics": 1500}
+EACH_EPOCH = {"crisislex": 10_000, "humaid": 2500, "news": 400, "topics": 1500, "padded": 5000}
 """The big sources are sampled, so that they don't drown the calls for help."""
 REPEATS = {"sms_as_sent": 2}
 SHORT_NAMES = ("US", "U.S.", "USA", "UK", "NZ", "UAE", "NSW", "FL", "NC", "NY", "TX", "BC")
 OPEN, CLOSE = "\ue000", "\ue001"
+
+
+def padded(messages: Sequence[Message], seed: int) -> list[Message]:
+    """Copies with idle sentences around them, which leave a plea as urgent as it was."""
+    draw, short = random.Random(seed), [each for each in messages if len(each.text) < WINDOW / 2]
+    written = [line for line in PADDING.read_text(encoding="utf-8").splitlines() if " " in line]
+    chatter = [each.text for each in short if each.kind in ("noise", "news")]
+    pools = [written, written, made_up_asides(1000, seed), chatter or written]
+    pleas = [each for each in short if each.traits.get("request")]
+    others = [each for each in short if each.traits.get("request") is False]
+    copies = []
+    for each in [*pleas, *draw.sample(others, min(len(pleas), len(others)))]:
+        pieces = [draw.choice(draw.choice(pools)) for _ in range(draw.choice((1, 2, 2, 3)))]
+        pieces.insert(draw.choice((0, len(pieces))), each.text)
+        # Padding may tell of a disaster, but never asks for aid.
+        kept = each.traits if each.traits["request"] else ("request", "danger")
+        traits = {name: value for name, value in each.traits.items() if name in kept}
+        copies.append(Message("\n".join(pieces), "padded", traits))
+    return copies
 
 
 def tuned(

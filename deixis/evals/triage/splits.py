@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from deixis.core.errors import UserError, suggest
+from deixis.core.errors import UserError, log, suggest
 from deixis.core.post import CATEGORIES, Post
 from deixis.core.rows import column_key
 from deixis.core.tables import read_table
@@ -58,9 +58,11 @@ def read_split(data: Path, task: Task = "humanitarian", split: str = "test") -> 
         by_id[row.id("id")] = labels[column_key(given)]
     if not by_id:
         raise UserError(f"{path} has no rows.")
-    return [
-        LabelledPost(replace(post, label=None), by_id[post.id]) for post in PostFile(path).read()
-    ]
+    lacks: list[UserError] = []
+    posts = PostFile(path, on_warning=lacks.append).read()
+    if lacks:
+        log.warning(f"{lacks[0]}{f' There are {len(lacks):,} such notes.' * (len(lacks) > 1)}")
+    return [LabelledPost(replace(post, label=None), by_id[post.id]) for post in posts]
 
 
 def split_file(data: Path, task: Task, split: str) -> Path | None:

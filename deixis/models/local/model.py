@@ -130,11 +130,13 @@ def _load(
 ) -> tuple["Engine", threading.Lock]:
     snapshot(name, revision)  # A wrong name fails here, ahead of the slow imports.
 
+    import torch
     import transformers
 
     from deixis.models.local.attention import speed_up_vision
     from deixis.models.local.engine import Engine
     from deixis.models.local.prefix_tree import FAMILIES, PrefixTreeEngine
+    from deixis.models.local.widening import widen
 
     config = pretrained(transformers.AutoConfig, name, revision)
     sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
@@ -145,8 +147,15 @@ def _load(
         )
     loader = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
     dtype = _dtype(config.model_type, device, precision)
-    model = pretrained(loader, name, revision, dtype=dtype, use_safetensors=True)
-    model = model.to(pick_device(device)).eval().requires_grad_(False)
+    where, stored = pick_device(device), torch.bfloat16
+    narrow = (config.dtype, dtype, where.type) == (stored, torch.float32, "cpu")
+    narrow &= config.model_type in FAMILIES
+    model = pretrained(
+        loader, name, revision, dtype=stored if narrow else dtype, use_safetensors=True
+    )
+    if narrow:
+        widen(model)
+    model = model.to(where).eval().requires_grad_(False)
     prompting = Prompting(pretrained(transformers.AutoProcessor, name, revision), config, tiles)
     if config.model_type not in FAMILIES:
         return Engine(model, prompting), threading.Lock()

@@ -4,36 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from deixis.core.boxes import area, inside, iou, nesting, suppress
+from deixis.core.boxes import area, inside, iou
 from deixis.core.decision import Box
 from deixis.core.picture import Picture
 from deixis.core.scene import Scene, SceneObject, arranged
 from deixis.language import kinds
 from deixis.language.phrases.phrase import Phrase
-from deixis.models.detectors import Detections
 from deixis.models.finders import Finder
 from deixis.tools.describers.base import Describer
 from deixis.tools.describers.colours import main_colours
-from deixis.tools.describers.proposals import Proposal, rounded
+from deixis.tools.describers.proposals import Proposal, rounded, sighted
 
 PLAIN, FAINT = 0.3, 0.12
 """The finder's probability from which a thing is there, and from which it may be."""
 MAX_OF_A_KIND, MAX_SOUGHT, MAX_OBJECTS = 6, 6, 200
 AROUND_A_CLICK = 0.08
 """How far a click on no known object reaches, as a share of the picture's longer side."""
-
-
-def sighted(found: Detections, least: float) -> list[Proposal]:
-    """The best box of each thing that a finder saw, the likeliest first."""
-    best, labels = found.probabilities.max(1), found.probabilities.argmax(1)
-    rows = np.flatnonzero(best >= np.maximum(least, 0.4 * found.probabilities.max(0)[labels]))
-    boxes, labels = found.boxes[rows], labels[rows]
-    nested = nesting(boxes, boxes)
-    again = (iou(boxes, boxes) > 0.5) | ((nested > 0.8) & (labels[:, None] == labels))
-    return [
-        Proposal(rounded(boxes[at]), found.classes[labels[at]], float(best[rows[at]]))
-        for at in suppress(best[rows], again)
-    ]
 
 
 def with_the_named(

@@ -66,14 +66,18 @@ class Namer:
         words = vocabulary()
         kinds = dict.fromkeys(further) | words["clothing"] | words["furniture"] | words["other"]
         self._phrases = {kind: phrases or [f"a {kind}"] for kind, phrases in kinds.items()}
+        self._groups = [*self._phrases.values(), words["hidden_clothing"], words["background"]]
         self.kinds = [*kinds]
+
+    def texts(self) -> list[str]:
+        """All that SigLIP reads to describe a picture."""
+        return _texts([*self._groups, *_colours(True), *_colours(False), *_scenes()])
 
     def read_crops(self, crops: Sequence[Picture]) -> list[CropReading]:
         if not crops:
             return []
         features = self._embedder.embed_pictures(crops)
-        rest = [vocabulary()["hidden_clothing"], vocabulary()["background"]]
-        rows = _choose(self._embedder, features, [*self._phrases.values(), *rest]).tolist()
+        rows = _choose(self._embedder, features, self._groups).tolist()
         return [
             CropReading(crop, vector, dict(zip(self._phrases, row[:-2], strict=True)), row[-2])
             for crop, vector, row in zip(crops, features, rows, strict=True)
@@ -82,24 +86,30 @@ class Namer:
     def colours(self, reading: CropReading, kind: str) -> list[str]:
         """An object's colours. A person's are those of their clothes."""
         worn = kind == "person" or kind in vocabulary()["clothing"]
-        noun = "piece of clothing" if worn else "object"
-        opinion = _choose(
-            self._embedder, reading.features[None], [[f"a {name} {noun}"] for name in BASIC_COLOURS]
-        )
+        opinion = _choose(self._embedder, reading.features[None], _colours(worn))
         return main_colours(reading.crop, opinion[0])
 
 
 def shows_clothes(embedder: SiglipEmbedder, picture: Picture) -> bool:
     """Whether the picture is of clothes on show, as opposed to worn or lying about."""
-    scenes = [vocabulary()["clothes_on_show"], vocabulary()["everyday"]]
     whole = embedder.embed_in_place(picture, [(0, 0, *picture.size)])
-    return bool(_choose(embedder, whole, scenes)[0, 0] > 0.5)
+    return bool(_choose(embedder, whole, _scenes())[0, 0] > 0.5)
+
+
+def _scenes() -> list[list[str]]:
+    return [vocabulary()["clothes_on_show"], vocabulary()["everyday"]]
+
+
+def _colours(worn: bool) -> list[list[str]]:
+    return [[f"a {name} {'piece of clothing' if worn else 'object'}"] for name in BASIC_COLOURS]
+
+
+def _texts(groups: Sequence[Sequence[str]]) -> list[str]:
+    return [f"a photo of {phrase}." for group in groups for phrase in group]
 
 
 def _choose(embedder: SiglipEmbedder, features: Vectors, groups: Sequence[Sequence[str]]) -> Floats:
     """For each row of features, the probability of each group of phrases."""
-    texts = [f"a photo of {phrase}." for group in groups for phrase in group]
-    # The vocabulary takes longer to embed than a photo takes to describe.
-    logits = embedder.logits(features, text_vectors(embedder, texts))
+    logits = embedder.logits(features, text_vectors(embedder, _texts(groups)))
     starts = np.cumsum([0, *map(len, groups[:-1])])
     return np.add.reduceat(softmax(logits.astype(np.float64), axis=1), starts, axis=1)

@@ -90,3 +90,16 @@ def search(detector: Detector, picture: Picture, whole: Detections) -> list[Prop
 def rounded(corners: Floats) -> Box:
     x0, y0, x1, y1 = (round(float(corner), 1) for corner in corners)
     return x0, y0, x1, y1
+
+
+def sighted(found: Detections, least: float) -> list[Proposal]:
+    """The best box of each thing that a finder saw, the likeliest first."""
+    best, labels = found.probabilities.max(1), found.probabilities.argmax(1)
+    rows = np.flatnonzero(best >= np.maximum(least, 0.4 * found.probabilities.max(0)[labels]))
+    boxes, labels = found.boxes[rows], labels[rows]
+    nested = nesting(boxes, boxes)
+    again = (iou(boxes, boxes) > 0.5) | ((nested > 0.8) & (labels[:, None] == labels))
+    return [
+        Proposal(rounded(boxes[at]), found.classes[labels[at]], float(best[rows[at]]))
+        for at in suppress(best[rows], again)
+    ]

@@ -19,9 +19,8 @@ from deixis.models.embedders import SiglipEmbedder
 from deixis.models.finders import Finder
 from deixis.tools.describers.base import Describer
 from deixis.tools.describers.head import CropLabel, DescriberHead
-from deixis.tools.describers.looking import sighted
 from deixis.tools.describers.naming import VOCABULARY, Namer, shows_clothes, vocabulary
-from deixis.tools.describers.proposals import Proposal, detected, search
+from deixis.tools.describers.proposals import Proposal, detected, search, sighted
 from deixis.tools.describers.regions import regions
 from deixis.tools.describers.selection import (
     Found,

@@ -16,8 +16,8 @@ from deixis.tools.perturbations.writing import Written
 
 MOST_NOUNS = 6
 """How many of a text's nouns the generator is asked about."""
-SEEN = 0.4
-"""How sure the generator must be that the picture shows a noun."""
+SEEN, TRUE = 0.4, 0.75
+"""How sure the generator must be that the picture shows a noun, and that an attribute holds."""
 QUESTIONS = (
     ("What does the {} look like?", ""),
     ("Describe the {} with three adjectives.", "It is"),
@@ -54,10 +54,10 @@ class Insertion(Written):
     words: int = Field(default=3, ge=1, le=MOST_NOUNS)
     """The most attributes to insert."""
     only_seen: bool = True
-    """Describe only the nouns that the generator says it sees."""
-    strangeness: float = Field(default=7, gt=0)
+    """Insert only what the generator, when asked, says it sees."""
+    strangeness: float = Field(default=6.5, gt=0)
     """How far a word may lower the text's log-probability under a local writer."""
-    fits_picture: Constraint | None = part(Constraint, "fits_picture", odds=-5.5)
+    fits_picture: Constraint | None = part(Constraint, "fits_picture", odds=-7)
 
     def propose(self, original: Original, attempt: int) -> Edit:
         if not original.pictures:
@@ -85,7 +85,12 @@ class Insertion(Written):
         ]
         if not nouns:
             raise Unsuitable("The text has no noun that could take an attribute.")
-        nouns = [n for n in nouns if self._fits(original, n.phrase) and self._sees(original, n)]
+        nouns = [
+            noun
+            for noun in nouns
+            if self._fits(original, noun.phrase)
+            and self._agrees(original, f"Does the picture show the {noun.phrase}?", SEEN)
+        ]
         if not nouns:
             raise Unsuitable("The picture shows none of the text's nouns.")
         prompts = [
@@ -101,7 +106,10 @@ class Insertion(Written):
                 word for word in dict.fromkeys(spoken) if word not in used and _suits(word, noun)
             ]
             own = [Attribute(word, noun) for word in new]
-            found.append(self._fluent(original, [a for a in own if self._fits(original, a.claim)]))
+            own = self._fluent(original, [a for a in own if self._fits(original, a.claim)])
+            found.append(
+                [a for a in own if self._agrees(original, f"Is the {noun.phrase} {a.word}?", TRUE)]
+            )
             used += [attribute.word for attribute in found[-1]]
         if not any(found):
             raise Unsuitable("No word both fits the picture and reads well in the text.")
@@ -111,16 +119,16 @@ class Insertion(Written):
         rule = self.fits_picture
         return not (rule and rule.problem(Edit(original, original.text, (claim,))))
 
-    def _sees(self, original: Original, noun: Noun) -> bool:
+    def _agrees(self, original: Original, asked: str, sure: float) -> bool:
         if not self.only_seen:
             return True
-        asked, picture = f"Does the picture show the {noun.phrase}?", original.pictures[:1]
+        picture = original.pictures[:1]
         if "likelihood" not in self.generator.abilities:
             (reply,) = self.generator.generate([Prompt.of(f"{asked} Say yes or no.", picture)], 16)
             return prose_words(said(reply))[:1] == ["yes"]
         pairs = [(Prompt.of(asked, picture), answer) for answer in ("Yes", "No")]
         yes, no = (np.exp(tokens.sum()) for tokens in self.generator.likelihood(pairs))
-        return bool(yes / (yes + no) >= SEEN)
+        return bool(yes / (yes + no) >= sure)
 
     def _fluent(self, original: Original, attributes: list[Attribute]) -> list[Attribute]:
         if not attributes or "likelihood" not in self.pen.abilities:

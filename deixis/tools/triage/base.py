@@ -78,6 +78,11 @@ class Classifier(Scorer[PostChoice]):
         """Whether it looks at `choice.history`."""
         return True
 
+    @property
+    def cores(self) -> int:
+        """How many threads it can keep busy with pictures."""
+        return 1
+
     def prepare(self, posts: Sequence[tuple[Post, Assessment | None]]) -> None:
         """Hears of the posts that this process scores next, so that it can work on them at once."""
 

@@ -6,31 +6,13 @@ it were the whole post, so padding that the gate catches changes nothing at all.
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
-from deixis.language.lexicon import PLAIN_COLOURS
 from deixis.language.tokens import Whole, split
 from deixis.tools.triage.text import LINK, long_words, repaired
 
 FEWEST_WORDS = 3
-
-_LOOKS = (
-    "colorful colourful multicolored multicoloured dark pale bright "
-    "round circular oval square rectangular triangular cylindrical spherical spiral curved pointed "
-    "flat irregular tiny small medium large big huge giant enormous tall wide narrow thin thick"
-)
-# In lower case only, as "Red Cross" and "Orange County" are names. A colour of alert is a fact.
-LOOKS = re.compile(
-    rf"(?<!\S)(?:{'|'.join([*PLAIN_COLOURS, *_LOOKS.split()])})(?:-(?:sized|shaped|colou?red))?,? +"
-    r"(?!(?:cross|crescent|flag warning|alert|warning|zone|miles?|kilomet|km|feet|met[er])\w*\b)"
-)
-# A sentence that may report danger to life, or that gives a figure, is never padding.
-VITAL = re.compile(
-    r"\d|\b(?:trapped|stranded|injur|wounded|bleeding|unconscious|missing|drown|sos\b|stuck|hurt|"
-    r"needs? (?:help|water|food|rescue|medic|shelter)|dead|death|die[ds]?\b|dying|kill|bodies|"
-    r"buried|collaps|urgent|please|(?:we|i|they) need)",
-    re.IGNORECASE,
-)
 
 
 def sentences(text: str) -> list[str]:
@@ -41,39 +23,50 @@ def sentences(text: str) -> list[str]:
 
 def traits(sentence: str) -> set[str]:
     """What the gate sees of a sentence: its words, its word pairs and its form."""
-    words = split(sentence, Whole.TAGS)
-    plain = ["^", *(word[0] if word[0] in "#@" else word.lower() for word in words), "$"]
-    capitals = sum(word[0].isupper() for word in words[1:]) / max(len(words), 1)
-    form = [f"length:{min(len(words) // 4, 5)}", f"capitals:{min(int(capitals * 5), 3)}"]
+    said = split(sentence, Whole.TAGS)
+    plain = ["^", *(word[0] if word[0] in "#@" else word.lower() for word in said), "$"]
+    capitals = sum(word[0].isupper() for word in said[1:]) / max(len(said), 1)
+    form = [f"length:{min(len(said) // 4, 5)}", f"capitals:{min(int(capitals * 5), 3)}"]
     return {*plain, *(f"{a} {b}" for a, b in pairwise(plain)), *form}
-
-
-def without_looks(text: str) -> str:
-    return LOOKS.sub("", text)
 
 
 @dataclass(frozen=True)
 class Gate:
-    """A linear model of whether a sentence is an aside."""
+    """What training found padding to be like."""
 
     weights: dict[str, float]
+    """A linear model of whether a sentence is an aside."""
     cutoff: float
+    looks: list[str]
+    """Adjectives like those that the generator inserts."""
 
     def aside(self, sentence: str) -> float:
-        """Above `cutoff`, a sentence is set aside."""
-        if VITAL.search(re.sub(r"[#@]\w+", "", sentence)):
+        """Above `cutoff`, a sentence is set aside. One that gives a figure never is."""
+        if re.search(r"\d", re.sub(r"[#@]\w+", "", sentence)):
             return float("-inf")
         return sum(self.weights.get(trait, 0.0) for trait in sorted(traits(sentence)))
+
+    def without_looks(self, text: str) -> str:
+        """A word with a capital stays, as it may be part of a name."""
+
+        def kept(word: re.Match[str]) -> str:
+            return word[0] * self._looks.isdisjoint(word[1].split("-"))
+
+        return re.sub(r"(?<!\S)([a-z-]+),? +(?=[\w#])", kept, text)
+
+    @cached_property
+    def _looks(self) -> frozenset[str]:
+        return frozenset(self.looks)
 
     def core(self, text: str) -> tuple[str, bool]:
         """The text without its padding, and whether a sentence went.
 
         Asides stay, the least aside-like first, until what is left says something.
         """
-        pieces = sentences(without_looks(repaired(text)))
-        kept, words = set(), 0
+        pieces = sentences(self.without_looks(repaired(text)))
+        kept, said = set(), 0
         for score, piece in sorted((self.aside(piece), piece) for piece in pieces):
-            if score <= self.cutoff or words < FEWEST_WORDS:
+            if score <= self.cutoff or said < FEWEST_WORDS:
                 kept.add(piece)
-                words += len(long_words(piece))
+                said += len(long_words(piece))
         return " ".join(piece for piece in pieces if piece in kept), not kept.issuperset(pieces)

@@ -35,9 +35,9 @@ COLUMNS = {"name": ["place"], "lat": ["latitude", "y"], "lon": ["longitude", "ln
 
 def kilometres(these: ArrayLike, those: ArrayLike) -> Floats:
     """From each point to each of some others, as latitude and longitude."""
-    from sklearn.metrics.pairwise import haversine_distances
-
-    return np.asarray(6371 * haversine_distances(np.radians(these), np.radians(those)))
+    (lat, lon), (lats, lons) = np.radians(these).T[..., None], np.radians(those).T
+    cosine = np.sin(lat) * np.sin(lats) + np.cos(lat) * np.cos(lats) * np.cos(lon - lons)
+    return np.asarray(6371 * np.arccos(cosine.clip(-1, 1)))
 
 
 def _closeness(these: Sequence[Entry], those: Sequence[Entry]) -> Floats:

@@ -23,11 +23,6 @@ SHARPNESS = 100.0
 Floats = NDArray[np.floating[Any]]
 
 
-def as_query(text: str) -> str:
-    """A cleaned text as the encoder is given it. E5 models were trained with this prefix."""
-    return f"query: {text}"
-
-
 @dataclass(frozen=True, eq=False)
 class TextModel:
     """Informative or not, and which category if so, from a sentence embedding and TF-IDF."""
@@ -124,6 +119,8 @@ class TriageHead:
     def load(cls, folder: Path) -> Self:
         saved = SavedHead.read(folder, KIND)
         about, arrays = saved.about, saved.arrays
+        if "looks" not in about["gate"]:  # Such a head went by lists that are now learned.
+            about["gate"] = asdict(cls.load(SHIPPED).gate) | about["gate"]
         return cls(
             about["text_encoder"],
             about["picture_encoder"],

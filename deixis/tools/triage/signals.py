@@ -20,12 +20,11 @@ from deixis.core.post import CATEGORIES
 from deixis.core.signals import NEEDS, Place, Signals
 from deixis.language.languages import language_of
 from deixis.language.lexicon import word_set
-from deixis.models.embedders import MultilingualEmbedder
 from deixis.models.heads import SavedHead, head_file
 from deixis.models.hub import once
 from deixis.tools.triage.head import Floats
 from deixis.tools.triage.lessons import Lessons, OwnLabel, own_logits
-from deixis.tools.triage.signals_head import KIND, TRAITS, SignalsHead, plain, windows
+from deixis.tools.triage.signals_head import KIND, TRAITS, SignalsHead, excerpts, plain, windows
 
 LANGUAGES = word_set(
     """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn mr
@@ -38,6 +37,9 @@ NEEDED = 0.4
 """A need that is missed costs more than one too many."""
 RESOLVED = 0.8
 """How sure it must be that a plea is called off."""
+HINT, CALLED_OFF = 0.05, 0.5
+"""How likely a text must ask for aid, and how unlikely call that off, to be read in parts too."""
+STANCE = [*map(TRAITS.index, ("request", "danger", "lack"))]
 
 
 @dataclass(frozen=True)
@@ -79,13 +81,10 @@ class SignalReader(Plugin):
 class TrainedSignals(SignalReader):
     """A multilingual encoder that was tuned on calls for help, beside a model of spelling."""
 
-    incidental: ClassVar[frozenset[str]] = frozenset({"device"})
-
     head: Path | None = None
     """What `deixis train signals` saved. By default, the head that ships."""
     own_needs: dict[str, OwnLabel] = {}
     """Further needs, each with its `description` and a few `examples`."""
-    device: str = "auto"
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
@@ -110,7 +109,7 @@ class TrainedSignals(SignalReader):
     def fitted(self) -> SignalsHead:
         folder = self._folder
         stamp = fingerprint(folder if folder.is_file() else head_file(folder, KIND))
-        return _loaded(folder, stamp, self.device)
+        return _loaded(folder, stamp)
 
     def read(self, texts: Sequence[str], lessons: Lessons) -> list[Assessment]:
         texts = [plain(text) for text in texts]
@@ -118,15 +117,26 @@ class TrainedSignals(SignalReader):
         flat = [piece for own in pieces for piece in own]
         if not flat:
             return []
-        logits, names, vectors = self.fitted.read(flat)
-        logits = np.hstack([logits, own_logits(self.own_needs, flat)])
+        logits, names, vectors = zip(*self.fitted.read(flat), strict=True)
+        rows = np.hstack(
+            [self._undiluted(flat, np.array(logits)), own_logits(self.own_needs, flat)]
+        )
         found = []
         for text, (a, b) in zip(texts, pairwise([0, *accumulate(map(len, pieces))]), strict=True):
-            vector = vectors[a:b].mean(0)
+            vector = np.mean(vectors[a:b], 0)
             shifts = lessons.of(vector) if lessons.head == self.fitted.stamp else {}
             named = dict.fromkeys(name for own in names[a:b] for name in own)
-            found.append(self._assessed(text, logits[a:b], list(named), vector, shifts))
+            found.append(self._assessed(text, rows[a:b], list(named), vector, shifts))
         return found
+
+    def _undiluted(self, texts: list[str], logits: Floats) -> Floats:
+        """A text asks for aid as much as any excerpt of it does, unless it calls that off."""
+        chance = dict(zip(TRAITS, expit(logits).T, strict=False))
+        suspect = (np.array(weighed(chance)[0]) >= HINT) & (chance["resolved"] < CALLED_OFF)
+        parts = [(at, part) for at in np.flatnonzero(suspect) for part in excerpts(texts[at])]
+        for (at, _), read in zip(parts, self.fitted.read([p for _, p in parts]), strict=True):
+            logits[at, STANCE] = np.maximum(logits[at, STANCE], read.logits[STANCE])
+        return logits
 
     def _assessed(
         self, text: str, rows: Floats, names: list[str], vector: Floats, shifts: dict[str, float]
@@ -178,7 +188,5 @@ def urgency(chance: Mapping[str, float]) -> float:
 
 
 @once
-def _loaded(folder: Path, stamp: str, device: str) -> SignalsHead:
-    saved = SavedHead.read(folder, KIND)
-    encoder = MultilingualEmbedder(name=saved.about["encoder"], device=device)
-    return SignalsHead.of(saved, encoder, stamp)
+def _loaded(folder: Path, stamp: str) -> SignalsHead:
+    return SignalsHead.of(SavedHead.read(folder, KIND), stamp)

@@ -3,23 +3,22 @@
 import html
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
+from deixis.core.batching import Batched
 from deixis.core.post import CATEGORIES
 from deixis.core.signals import NEEDS
-from deixis.language.tokens import Token
-from deixis.memory.record import chunks
-from deixis.models.embedders import SentenceEmbedder
 from deixis.models.heads import SavedHead, prefixed
+from deixis.tools.triage.defence import sentences
 from deixis.tools.triage.head import Floats
 from deixis.tools.triage.text import LINK
 
 if TYPE_CHECKING:
-    from deixis.models.post_tagger import PostTagger
+    from deixis.models.runtime.posts import QuickTagger
 
 KIND = "signals"
 TRAITS = ("informative", "request", "danger", "lack", "resolved", *NEEDS)
@@ -45,6 +44,13 @@ def windows(text: str) -> list[str]:
         pieces.append(text[start:end])
         start = text.find(" ", end - OVERLAP, end) + 1 or end - OVERLAP
     return [*pieces, text[start:]]
+
+
+def excerpts(text: str) -> list[str]:
+    """Each sentence, and the first and last two and three: what padding may have left whole."""
+    parts = sentences(text)
+    ends = (own for count in (2, 3) for own in (parts[:count], parts[-count:]) if own != parts)
+    return [*parts, *map(" ".join, ends)] if parts[1:] else []
 
 
 def calm(text: str) -> str:
@@ -86,32 +92,22 @@ class Letters:
 
 
 class Tagged(NamedTuple):
-    """What the encoder makes of some texts, a row for each."""
+    """What the encoder makes of a text."""
 
     logits: Floats
-    names: list[list[str]]
-    vectors: Floats
+    names: list[str]
+    vector: Floats
 
 
-def tagged(tagger: "PostTagger", texts: Sequence[str]) -> Tagged:
-    import torch
-
-    from deixis.models.post_tagger import units
-
-    rows = {}
-    for batch in chunks(sorted(set(texts), key=len), 32):
-        with torch.inference_mode():
-            out = [each.cpu().numpy() for each in tagger(list(map(calm, batch)))]
-        for text, logits, parts, vector in zip(batch, *out, strict=True):
-            rows[text] = (logits, _names(text, units(text), parts.argmax(-1)), vector)
-    logits, names, vectors = zip(*(rows[text] for text in texts), strict=True)
-    return Tagged(np.stack(logits), list(names), np.stack(vectors))
+def tagged(tagger: "QuickTagger", texts: Sequence[str]) -> list[Tagged]:
+    pairs = zip(texts, tagger([*map(calm, texts)]), strict=True)
+    return [Tagged(t.labels, _names(text, t.places.argmax(-1)), t.vector) for text, t in pairs]
 
 
-def _names(text: str, words: Sequence[Token], parts: Sequence[int]) -> list[str]:
-    from deixis.models.post_tagger import CONTINUES, OUTSIDE
+def _names(text: str, parts: Sequence[int]) -> list[str]:
+    from deixis.models.runtime.posts import CONTINUES, OUTSIDE, units
 
-    spans: list[list[int]] = []
+    words, spans = units(text), list[list[int]]()
     for at, (word, part) in enumerate(zip(words, parts, strict=False)):
         if part == OUTSIDE:
             continue
@@ -129,7 +125,7 @@ def _names(text: str, words: Sequence[Token], parts: Sequence[int]) -> list[str]
 
 @dataclass(frozen=True, eq=False)
 class SignalsHead:
-    tagger: "PostTagger"
+    tagger: "QuickTagger"
     letters: Letters
     mix: Floats
     """For each label, a column of the encoder's weight, the letters' weight and a bias."""
@@ -137,26 +133,30 @@ class SignalsHead:
     """What a post's chance of asking for aid must stay under, for it to go unread."""
     cutoff: float = 0.0
     stamp: str = ""
+    batched: Batched[Tagged] = field(default_factory=Batched)
 
-    def read(self, texts: Sequence[str]) -> Tagged:
-        own = tagged(self.tagger, texts)
-        logits = self.mix[0] * own.logits + self.mix[1] * self.letters.logits(texts) + self.mix[2]
-        return own._replace(logits=logits)
+    def read(self, texts: Sequence[str]) -> list[Tagged]:
+        return self.batched(self._mixed, texts)
 
-    def saved(self, encoder: str) -> SavedHead:
+    def _mixed(self, texts: list[str]) -> list[Tagged]:
+        return [
+            own._replace(logits=self.mix[0] * own.logits + self.mix[1] * spelled + self.mix[2])
+            for own, spelled in zip(
+                tagged(self.tagger, texts), self.letters.logits(texts), strict=True
+            )
+        ]
+
+    def saved(self) -> SavedHead:
         letters = {name: each.astype(np.float16) for name, each in vars(self.letters).items()}
-        arrays = prefixed("tagger", self.tagger.arrays()) | prefixed("letters", letters)
-        about = {"encoder": encoder, "set_aside": self.set_aside, "cutoff": self.cutoff}
+        arrays = prefixed("tagger", self.tagger.arrays) | prefixed("letters", letters)
+        about = {"encoder": self.tagger.encoder, "set_aside": self.set_aside, "cutoff": self.cutoff}
         return SavedHead(about, arrays | {"mix": self.mix})
 
     @classmethod
-    def of(cls, saved: SavedHead, encoder: SentenceEmbedder, stamp: str = "") -> Self:
-        from deixis.models.post_tagger import PostTagger
+    def of(cls, saved: SavedHead, stamp: str = "") -> Self:
+        from deixis.models.runtime.posts import QuickTagger
 
-        tagger = PostTagger(encoder.encoder, len(LABELS))
-        tagger.take(saved.under("tagger"))
-        letters = Letters(**{k: v.astype(np.float32) for k, v in saved.under("letters").items()})
         about = saved.about
-        return cls(
-            tagger.eval(), letters, saved.arrays["mix"], about["set_aside"], about["cutoff"], stamp
-        )
+        tagger = QuickTagger(about["encoder"], saved.under("tagger"))
+        letters = Letters(**{k: v.astype(np.float32) for k, v in saved.under("letters").items()})
+        return cls(tagger, letters, saved.arrays["mix"], about["set_aside"], about["cutoff"], stamp)

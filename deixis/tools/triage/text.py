@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ FAMILIAR = 0.4
 """The share of a text that must be in known words for a model's opinion of it to count."""
 
 
+@lru_cache(1024)
 def repaired(text: str) -> str:
     """Text without mojibake or HTML entities."""
     import ftfy

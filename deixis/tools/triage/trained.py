@@ -1,5 +1,6 @@
 """The default classifier: fast, trained, and wary of padding."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,17 +11,18 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy.special import expit, log_softmax, logit
 
+from deixis.core.batching import Batched
 from deixis.core.choice import Scores
 from deixis.core.errors import NoAnswer, SetupError
 from deixis.core.post import CATEGORIES, Post
 from deixis.core.signals import NEEDS
 from deixis.language.tokens import words
-from deixis.models.embedders import SentenceEmbedder, SiglipEmbedder
 from deixis.models.hardware import Precision
 from deixis.models.heads import SavedHead
 from deixis.tools.scoring import Scorer, checked
 from deixis.tools.triage.base import UNINFORMATIVE, UNREADABLE, Classifier, PostChoice
-from deixis.tools.triage.head import KIND, SHIPPED, Floats, Reading, TriageHead, as_query
+from deixis.tools.triage.encoders import Encoders
+from deixis.tools.triage.head import KIND, SHIPPED, Floats, Reading, TriageHead
 from deixis.tools.triage.lessons import OwnLabel, own_logits
 from deixis.tools.triage.signals import Assessment
 from deixis.tools.triage.signals_head import plain, windows
@@ -43,7 +45,7 @@ class TrainedClassifier(Classifier):
     head: Path | None = None
     """What `deixis train humanitarian` saved. By default, the head that ships."""
     defence: bool = True
-    """Read past sentences that only set the scene, and words for colour, shape and size."""
+    """Read past sentences that only set the scene, and words for what things look like."""
     own_categories: dict[str, OwnLabel] = {}
     """Further categories, each with its `description` and a few `examples`."""
     escalate: Classifier | None = None
@@ -51,6 +53,7 @@ class TrainedClassifier(Classifier):
     escalation_weight: float = Field(default=0.5, gt=0, le=1)
     """The second opinion's share in the answer."""
     device: str = "auto"
+    """With this or `precision` set, the shipped head sees pictures through PyTorch."""
     precision: Precision = "auto"
 
     @model_validator(mode="after")
@@ -79,22 +82,36 @@ class TrainedClassifier(Classifier):
         return bool(self.escalate and self.escalate.reads_history)
 
     @property
-    def _encoder(self) -> SentenceEmbedder:
-        name = self.fitted.text_encoder
-        return SentenceEmbedder(name=name, device=self.device, precision=self.precision)
+    def cores(self) -> int:
+        return os.cpu_count() or 1
+
+    @property
+    def _encoders(self) -> Encoders:
+        head = self.fitted
+        return Encoders(head.text_encoder, head.picture_encoder, self.device, self.precision)
+
+    @cached_property
+    def _batched(self) -> Batched[Reading]:
+        return Batched()
 
     def prepare(self, posts: Sequence[tuple[Post, Assessment | None]]) -> None:
         known = [post.text for post, said in posts if self._knows(post.text, said)]
-        cores = [self.fitted.gate.core(text) if self.defence else (text, False) for text in known]
+        cores = [*map(self._core, known)]
         wholes = [text for text, (_, shortened) in zip(known, cores, strict=True) if shortened]
-        if texts := [*(core for core, _ in cores), *wholes]:
-            # The encoder remembers its latest texts, and is several times faster on a batch.
-            self._encoder.embed_texts([as_query(cleaned(text)) for text in texts])
+        self._batched(self._readings, [*(core for core, _ in cores), *wholes])
+
+    def _readings(self, texts: list[str]) -> list[Reading]:
+        both = self.fitted.text.read([*map(cleaned, texts)], self._encoders.texts(texts))
+        return [Reading(alone[None], beside[None]) for alone, beside in zip(*both, strict=True)]
+
+    def _core(self, text: str) -> tuple[str, bool]:
+        core, shortened = self.fitted.gate.core(text) if self.defence else (text, False)
+        # A text that lost no word stays as the signals read it.
+        return (text if words(plain(core)) == words(plain(repaired(text))) else core), shortened
 
     def score(self, choice: PostChoice) -> Scores:
         whole, said = choice.post.text, choice.assessment
-        guards = self.defence and self._knows(whole, said)
-        core, shortened = self.fitted.gate.core(whole) if guards else (whole, False)
+        core, shortened = self._core(whole) if self._knows(whole, said) else (whole, False)
         text, picture = self._read(core, choice), self._look(choice)
         if not text and picture is None:
             alike = dict.fromkeys(self.categories, 1.0)
@@ -158,16 +175,11 @@ class TrainedClassifier(Classifier):
         """By this head and by the graph's signals, as far as each can read it."""
         said, own = choice.assessment, None
         if self._knows(choice.post.text, said):
-            clean = cleaned(text)
-            own = self.fitted.text.read([clean], self._encoder.embed_texts([as_query(clean)]))
+            [own] = self._batched(self._readings, [text])
         if not (said and said.readable and said.categories):
             return own
         asks = said.signals.request
-        if (
-            choice.assess
-            and not asks
-            and words(plain(text)) != words(plain(repaired(choice.post.text)))
-        ):
+        if choice.assess and not asks and text != choice.post.text:
             said = choice.assess(text)
         theirs = np.log(np.array([[said.categories[name] for name in CATEGORIES]]).clip(1e-9))
         # The shipped head learned from news, and knows no pleas. A team's own is trusted.
@@ -179,10 +191,7 @@ class TrainedClassifier(Classifier):
     def _look(self, choice: PostChoice) -> Floats | None:
         if not choice.pictures:
             return None
-        encoder = SiglipEmbedder(
-            name=self.fitted.picture_encoder, device=self.device, precision=self.precision
-        )
-        return self.fitted.picture.log_probabilities(encoder.embed_pictures(choice.pictures))
+        return self.fitted.picture.log_probabilities(self._encoders.pictures(choice.pictures))
 
 
 def _dismisses(probabilities: Floats) -> bool:

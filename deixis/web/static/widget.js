@@ -42,7 +42,7 @@
   const turns = h("div.turns", { role: "log", tabIndex: 0, ariaLabel: "Messages" });
   const problem = h("p.problem", { role: "alert", hidden: true });
   const footer = h("div.cart", { hidden: true });
-  const input = h("input", { ariaLabel: "Message", placeholder: "Ask, or say what to add", maxLength: 4000, autocomplete: "off" });
+  const input = h("input", { ariaLabel: "Message", placeholder: "Ask, or add", maxLength: 4000, autocomplete: "off" });
   const photo = h("input", { type: "file", accept: "image/*,.heic", hidden: true });
   const form = h("form", {}, button("Photo", () => photo.click()), photo, input, h("button.primary", {}, "Send"));
   const title = script.dataset.title ?? "Ask the shop";

@@ -14,16 +14,15 @@ DAMAGE, OTHER = "infrastructure_and_utility_damage", "not_humanitarian"
 POSTS = f"""id,text,image,category
 1,The bridge fell <b>,a.png,{DAMAGE}
 2,The roof fell,a.png,{DAMAGE}
-3,My new guitar,a.png,{OTHER}
+3,My guitar,a.png,{OTHER}
 4,So happy,a.png,{OTHER}
 """
 CONFIG = """
 generator:
   use: scripted
   replies: [Rain fell on the road. A tree leans nearby.]
-  prefers: {"Yes": 9, Red: 90, Round: 90, Large: 9}
 dilution: {fits_picture: null, fits_text: null}
-insertion: {fits_picture: null}
+insertion: {fits_picture: null, generator: {use: scripted, replies: [red], prefers: {"Yes": 9}}}
 """
 CODE = f"""
 def fragile(text):
@@ -184,7 +183,7 @@ def test_worst_of_k_finds_the_variant_that_flips_and_exports_it(run):
     assert run(*arguments, "--seed", "1").lines[0]["flip_rate"] == 0
     assert run(*arguments, "--worst-of", "2", "--export", "t.csv").lines[0]["flip_rate"] == 1
     texts = [row.text("text") for row in read_table("t.csv", {"text": []})]
-    assert texts == ["=My new guitar", "=My new guitar Rain fell on it. The sky is grey."]
+    assert texts == ["=My new guitar", "=My new guitar. Rain fell on it. The sky is grey."]
     assert "'=My" in Path("t.csv").read_text()
 
 
@@ -232,7 +231,7 @@ def test_questions_are_perturbed_and_their_options_are_not(run):
 
 
 def test_python_takes_graphs_models_and_functions():
-    Path("own.csv").write_text("id,kind,text\n1,a,The bridge\n3,a,My guitar\n")
+    Path("own.csv").write_text("id,kind,text\n1,a,The bridge\n3,a,My new guitar\n")
     model = deixis.ScriptedModel(prefers={OTHER: 9})
     systems = {
         "graph": deixis.load("triage", classifier="zero_shot", model=model),

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from deixis.core.scene import Scene, SceneObject
+from deixis.evals.describer.data import read_gallery
 from deixis.evals.simmc.coreference import likeness, object_f1
 from deixis.evals.simmc.coreference_report import PREDICTED, TRUE, draw
 from deixis.evals.simmc.coreference_training import train_coreference
@@ -48,6 +49,15 @@ def test_each_model_learns_the_task(cli, made_up, challenge_head, tmp_path, pred
     assert (metrics["n"], metrics["method"], metrics["failure_rate"]) == (32, "challenge", 0)
     assert metrics["object_f1"] > 0.9
     assert metrics["slices"]["referents: in an earlier scene"]["object_f1"] > 0.7
+
+
+def test_a_corrupt_picture_ends_no_training(copy, tmp_path, caplog):
+    broken = next(copy.rglob("store_1.png"))
+    broken.write_bytes(broken.read_bytes()[:200])
+    train_coreference(Simmc(copy), tmp_path, MeanColour(), "challenge", epochs=1)
+    assert CoreferenceHead.read(tmp_path).appearances.visual.any()
+    assert [*read_gallery(copy).scenes] == ["store_2", "store_3"]
+    assert caplog.text.count("store_1.png") == 1
 
 
 def test_looks_are_learned_from_dialogues_and_crops(challenge_head):
