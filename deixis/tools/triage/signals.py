@@ -37,8 +37,8 @@ NEEDED = 0.4
 """A need that is missed costs more than one too many."""
 RESOLVED = 0.8
 """How sure it must be that a plea is called off."""
-HINT, CALLED_OFF = 0.05, 0.5
-"""How likely a text must ask for aid, and how unlikely call that off, to be read in parts too."""
+HINT = 0.05
+"""How likely a text must ask for aid, to be read in excerpts too."""
 STANCE = [*map(TRAITS.index, ("request", "danger", "lack"))]
 
 
@@ -131,8 +131,8 @@ class TrainedSignals(SignalReader):
 
     def _undiluted(self, texts: list[str], logits: Floats) -> Floats:
         """A text asks for aid as much as any excerpt of it does, unless it calls that off."""
-        chance = dict(zip(TRAITS, expit(logits).T, strict=False))
-        suspect = (np.array(weighed(chance)[0]) >= HINT) & (chance["resolved"] < CALLED_OFF)
+        hinted = expit(logits[:, STANCE[:2]].max(1)) >= HINT
+        suspect = hinted & (logits[:, TRAITS.index("resolved")] < 0)
         parts = [(at, part) for at in np.flatnonzero(suspect) for part in excerpts(texts[at])]
         for (at, _), read in zip(parts, self.fitted.read([p for _, p in parts]), strict=True):
             logits[at, STANCE] = np.maximum(logits[at, STANCE], read.logits[STANCE])

@@ -33,6 +33,8 @@ OBJECTION = 0.8
 leave it unsure."""
 PLAIN = 0.95
 """How sure, for such a picture to be ignored."""
+FIRM = 0.9
+"""How sure a plea must be, to settle the category even from a sentence that seems padding."""
 OWN_SHARE = 0.4
 """The shipped head's weight beside the signals', for text that both can read."""
 
@@ -112,16 +114,17 @@ class TrainedClassifier(Classifier):
     def score(self, choice: PostChoice) -> Scores:
         whole, said = choice.post.text, choice.assessment
         core, shortened = self._core(whole) if self._knows(whole, said) else (whole, False)
-        text, picture = self._read(core, choice), self._look(choice)
+        heard = said if core == whole else _of_the_core(core, shortened, choice)
+        text, picture = self._read(core, whole, heard), self._look(choice)
         if not text and picture is None:
             alike = dict.fromkeys(self.categories, 1.0)
             return choice.scored(alike, basis=UNREADABLE, source="triage head", threshold=0.0)
-        probabilities, cutoff = self._weigh(text, picture, said)
+        probabilities, cutoff = self._weigh(text, picture, heard)
         # To miss a report is the costly mistake. So where informative words have been overruled,
         # their category survives, and the post goes to a person.
         doubts = []
         if shortened:
-            unguarded = self._weigh(self._read(whole, choice), picture, said)[0]
+            unguarded = self._weigh(self._read(whole, whole, said), picture, said)[0]
             if not _dismisses(unguarded):
                 doubts.append(unguarded.argmax())
                 # With no picture for it to describe, the "aside" is likely the report itself.
@@ -171,16 +174,14 @@ class TrainedClassifier(Classifier):
             return False
         return bool(clean := cleaned(text)) and not self.fitted.text.tfidf.is_foreign(clean)
 
-    def _read(self, text: str, choice: PostChoice) -> Reading | None:
+    def _read(self, text: str, whole: str, said: Assessment | None) -> Reading | None:
         """By this head and by the graph's signals, as far as each can read it."""
-        said, own = choice.assessment, None
-        if self._knows(choice.post.text, said):
+        own = None
+        if self._knows(whole, said):
             [own] = self._batched(self._readings, [text])
         if not (said and said.readable and said.categories):
             return own
         asks = said.signals.request
-        if choice.assess and not asks and text != choice.post.text:
-            said = choice.assess(text)
         theirs = np.log(np.array([[said.categories[name] for name in CATEGORIES]]).clip(1e-9))
         # The shipped head learned from news, and knows no pleas. A team's own is trusted.
         if not own or (asks and (not self.head or _dismisses(own.alone[0]))):
@@ -192,6 +193,18 @@ class TrainedClassifier(Classifier):
         if not choice.pictures:
             return None
         return self.fitted.picture.log_probabilities(self._encoders.pictures(choice.pictures))
+
+
+def _of_the_core(core: str, shortened: bool, choice: PostChoice) -> Assessment | None:
+    """The signals' view without the padding. A plea stands, unless it is a doubtful aside's."""
+    said = choice.assessment
+    if not (said and choice.assess):
+        return said
+    if said.signals.request and (not shortened or expit(said.logits.get("request", 9)) >= FIRM):
+        return said
+    own = choice.assess(core)
+    signals = replace(said.signals, request=said.signals.request and own.signals.request)
+    return replace(said, categories=own.categories, signals=signals)
 
 
 def _dismisses(probabilities: Floats) -> bool:
