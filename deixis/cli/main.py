@@ -1,8 +1,10 @@
 """The command's entry point: finding subcommands, and turning errors into exit codes."""
 
 import atexit
+import ctypes
 import gc
 import os
+import platform
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -16,6 +18,17 @@ from deixis.cli import commands
 from deixis.core.errors import DeixisError, UserError, first_line, suggest
 from deixis.core.text import printable
 from deixis.core.tracing import set_tracing
+
+
+def _tune_memory() -> None:
+    # The libraries make millions of lasting objects, which take seconds to search for garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    if platform.libc_ver()[0] == "glibc":
+        # By default it returns each layer's tensors to the system, and faults them in again.
+        mallopt, mmap_threshold, trim_threshold = ctypes.CDLL(None).mallopt, -3, -1
+        mallopt(mmap_threshold, 32 * 2**20)
+        mallopt(trim_threshold, 128 * 2**20)
 
 
 class Commands(click.Group):
@@ -44,9 +57,7 @@ class Deixis(Commands):
 
     def invoke(self, ctx: click.Context) -> Any:
         set_tracing(False)  # Until a config says otherwise.
-        # The libraries make millions of lasting objects, which take seconds to search for garbage.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        _tune_memory()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")  # A Windows pipe has no emoji.
