@@ -12,7 +12,7 @@ from deixis.core.errors import SetupError, UserError
 from deixis.core.picture import Picture
 from deixis.models.base import Prompt
 from deixis.models.hub import pretrained
-from deixis.models.local import attention
+from deixis.models.local import attention, widening
 from deixis.models.local.model import LocalModel
 from tests.models import tiny_architectures
 
@@ -160,21 +160,28 @@ def test_a_package_that_a_model_needs_is_named_in_a_sentence(tmp_path):
         pretrained(Needy, str(tmp_path))
 
 
-@pytest.mark.parametrize("family", ["llama", "smollm3", "qwen3"])
-def test_a_model_of_text_alone_writes_and_scores_as_a_plain_pass_does(family, tmp_path):
+@pytest.mark.parametrize(
+    ("family", "large"), [("llama", False), ("llama", True), ("smollm3", True), ("qwen3", False)]
+)
+def test_a_model_of_text_alone_writes_and_scores_as_a_plain_pass_does(
+    family, large, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(widening, "LARGE", 0 if large else widening.LARGE)
     tokenizer = pretrained(tf.AutoTokenizer, "HuggingFaceTB/SmolLM2-360M-Instruct")
+    tokenizer.chat_template = '{{ strftime_now("%d %B %Y") }}' + tokenizer.chat_template
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 4}
     heads = {"num_attention_heads": 2, "num_key_value_heads": 1, "initializer_range": 0.5}
     ids = {"vocab_size": len(tokenizer), "pad_token_id": 2, "bos_token_id": 1, "eos_token_id": 2}
     torch.manual_seed(0)
     config = tf.AutoConfig.for_model(family, **sizes, **heads, **ids)
-    plain = tf.AutoModelForCausalLM.from_config(config).eval()
-    plain.save_pretrained(tmp_path)
+    tf.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).save_pretrained(tmp_path)
+    plain = tf.AutoModelForCausalLM.from_pretrained(tmp_path, dtype=torch.float32)
     tokenizer.save_pretrained(tmp_path)
     model = LocalModel(name=str(tmp_path), precision="float32", device="cpu")
     prompts = [Prompt.of(text) for text in ("Name a colour.", "Name a large dog, please.", "Hi")]
     with model.running() as engine:
         inputs = [engine.prompting.encode(prompt) for prompt in prompts]
+    assert tokenizer.decode(inputs[0]["input_ids"][0]).startswith("1 July 2025")
     written = [plain.generate(**each, max_new_tokens=6, do_sample=False)[0, -6:] for each in inputs]
     expected = [tokenizer.decode(each, skip_special_tokens=True).strip() for each in written]
     assert [reply.text for reply in model.generate(prompts, 6)] == expected

@@ -202,10 +202,11 @@ class PrefixTreeEngine(Engine):
         self, tokens: Sequence[Token], sees: torch.Tensor, places: Sequence[int], cache: Any
     ) -> torch.Tensor:
         """The last hidden state of each token. `sees` says which columns of the cache it may."""
-        device, dtype = self.model.device, self.model.dtype
+        embedded = self._embed(tokens)
+        device, dtype = embedded.device, embedded.dtype
         mask = torch.zeros(sees.shape, dtype=dtype).masked_fill_(~sees, torch.finfo(dtype).min)
         return self.model.model(
-            inputs_embeds=self._embed(tokens)[None],
+            inputs_embeds=embedded[None],
             attention_mask=mask[None, None].to(device),
             position_ids=torch.tensor([list(places)], device=device),
             cache=cache,

@@ -21,6 +21,9 @@ class Prompting:
         self.tokenizer = processor.tokenizer if self.sees else processor
         self.family: str = config.model_type
         self.chats = str(getattr(processor, "chat_template", None) or "")
+        if self.chats and isinstance(processor.chat_template, str):
+            # Today's date in the prompt would give one seed another reply each day.
+            processor.chat_template = re.sub(r"strftime_now\(.*?\)", '"1 July 2025"', self.chats)
         text = config.get_text_config()
         self.encoder_decoder = bool(getattr(text, "is_encoder_decoder", False))
         # T5's positions are relative, so only memory limits it.

@@ -8,13 +8,16 @@ from typing import Any
 
 import torch
 
+LARGE = 2e9
+"""So many weights would take 8 GB in float32."""
+
 
 def widen(model: Any) -> None:
-    """The word table and the vision tower stay as stored, and are widened as they are used."""
-    table = model.get_input_embeddings()
+    """The word table, the vision tower and all of a large model are widened as they are used."""
+    table, large = model.get_input_embeddings(), model.num_parameters() > LARGE
     table.register_forward_hook(lambda _, __, rows: rows.float())
     for path, module in model.named_modules():
-        if "vision" in path and isinstance(module, torch.nn.Linear):
+        if (large or "vision" in path) and isinstance(module, torch.nn.Linear):
             module.forward = partial(_linear, module)
         elif module is not table:
             for weight in module.parameters(recurse=False):
@@ -24,8 +27,10 @@ def widen(model: Any) -> None:
 
 
 def _linear(layer: Any, inputs: torch.Tensor) -> torch.Tensor:
-    bias = None if layer.bias is None else layer.bias.float()
-    return torch.nn.functional.linear(inputs, layer.weight.float(), bias)
+    # Pieces of 4 MB stay in the cache between being widened and being used.
+    pieces = layer.weight.split(max(2**20 // layer.in_features, 1))
+    outputs = torch.cat([inputs @ piece.float().T for piece in pieces], -1)
+    return outputs if layer.bias is None else outputs.add_(layer.bias)
 
 
 def _release(stored: torch.Tensor) -> None:

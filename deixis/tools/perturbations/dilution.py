@@ -20,7 +20,12 @@ TASK = (
     "You write the next two short sentences of a social media post, as its author. First point "
     "out something in the picture, then react in a few words. Never repeat what the post says."
 )
-DESCRIBE = ("Describe this picture in one detailed sentence.", "Write a short caption.")
+DESCRIBE = (
+    'This picture was posted with the words "{}". What does it show?',
+    "What is in this picture?",
+)
+LEAD = "The picture shows"
+"""Asked for detail, a small model invents it. After these words it names the subject."""
 EXAMPLES = yaml.safe_load(Path(__file__).with_name("continuations.yaml").read_bytes())
 NO_ECHO = NoEcho(instruction=" ".join([TASK, *(example["more"] for example in EXAMPLES)]))
 SEEN = "descriptions"
@@ -67,11 +72,16 @@ class Dilution(Written):
         return [NO_ECHO, WholeSentences(), *fits, *self.constraints]
 
     def _describe(self, originals: Sequence[Original]) -> None:
-        prompts = [Prompt.of(asked, each.pictures[:1]) for each in originals for asked in DESCRIBE]
+        prompts = [
+            Prompt.of(asked.format(prose(each.text)[:READ]), each.pictures[:1], LEAD)
+            for each in originals
+            for asked in DESCRIBE
+        ]
         replies = iter(self.generator.generate(prompts, 32))
         for original in originals:
             own = [next(replies) for _ in DESCRIBE]
-            seen = [text for each in own if not each.failure for text in sentences(each.text)[:1]]
+            told = (text for each in own if not each.failure for text in sentences(each.text)[:1])
+            seen = [text[0].upper() + text[1:] for text in told]
             rules = [NoRefusal(), *filter(None, [self.fits_picture])]
             edits = {text: Edit(original, f"{original.text} {text}") for text in seen}
             true = [text for text in edits if not any(rule.problem(edits[text]) for rule in rules)]

@@ -151,7 +151,7 @@ def _suits(word: str, noun: Noun) -> bool:
     agrees = noun.before != ("a" if word[0] in "aeiou" else "an")
     return (
         is_attribute(word)
-        and word[:6] not in noun.phrase
+        and f" {word[:4]}" not in f" {noun.phrase}"
         and agrees
         and not ((noun.named or noun.may_be_a_name) and word in COLOURS)
     )

@@ -5,14 +5,14 @@ from deixis.models.base import Model
 from deixis.models.local.model import LocalModel
 from deixis.tools.perturbations.base import Perturbation
 
-WRITER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+WRITER = "HuggingFaceTB/SmolLM3-3B"
 
 
 class Written(Perturbation):
     generator: Model = part(Model, "local")
     writer: Model | None = None
     """A text model that works from what the generator saw. By default the generator itself, or
-    SmolLM2-1.7B beside SmolVLM, which can describe but not write."""
+    SmolLM3-3B beside SmolVLM, which can describe but not write."""
 
     @property
     def pen(self) -> Model:
