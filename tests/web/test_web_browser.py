@@ -127,6 +127,23 @@ def test_a_reply_streams_and_a_reload_in_the_middle_loses_nothing(visit):
         expect(page.locator("#cart .quantity")).to_have_text(["1"])
 
 
+@pytest.mark.parametrize("readable", [True, False])
+def test_a_message_entered_while_a_photo_is_described_waits_for_that_photo(visit, readable):
+    with serving() as url:
+        page, held = visit(url), []
+        expect(page.get_by_role("button", name="Send")).to_be_enabled()
+        page.route("**/sources*", lambda route: held.append(route))
+        choose(page, "Upload a photo", file("a.png", mugs("red") if readable else b"no picture"))
+        message = page.get_by_label("Message", exact=True)
+        message.fill("What is in it?")
+        message.press("Enter")
+        expect(page.locator("#send")).to_have_text("Waiting…")
+        held[0].continue_()
+        expect(page.get_by_role("button", name="Send")).to_be_enabled()
+        expect(page.locator(".bubble.user")).to_have_text(["What is in it?"] * readable)
+        expect(message).to_have_value("" if readable else "What is in it?")
+
+
 def test_an_open_question_survives_a_restart(visit):
     with serving() as url:
         page = visit(url)

@@ -24,6 +24,10 @@ export class Chat {
       event.preventDefault();
       if ($("message").value.trim()) this.#sendTyped();
     };
+    $("message").oninput = () => this.hold(false);
+    $("message").onkeydown = ({ key, isComposing, target }) => {
+      if (key === "Enter" && !isComposing && this.busy) this.hold(Boolean(target.value.trim()));
+    };
   }
 
   get busy() {
@@ -32,6 +36,14 @@ export class Chat {
 
   set busy(busy) {
     $("send").disabled = $("restart").disabled = busy;
+    if (!busy && this.held) setTimeout(() => $("composer").requestSubmit());
+    if (!busy) this.hold(false);
+  }
+
+  /** A message that is entered early, as while a photo is described, goes once the page is free. */
+  hold(held) {
+    this.held = held;
+    $("send").textContent = held ? "Waiting…" : "Send";
   }
 
   show(chat) {
@@ -98,6 +110,7 @@ export class Chat {
       this.tabs.postMessage(null);
       return true;
     } catch (error) {
+      this.hold(false);
       tell($("chat-problem"), error.message);
       if (this.state) this.show(this.state);
       if (fields.question) await this.#load();

@@ -56,6 +56,7 @@ export function opener(chat, show) {
       if (Object.keys(fields).length) chat.greet();
       if (Object.keys(fields).length || !action) chat.tabs.postMessage(null);
     } catch (error) {
+      chat.hold(false);
       tell($("view-problem"), error.message);
     } finally {
       tell($("opening"), null);
