@@ -55,7 +55,7 @@ class Insertion(Written):
     """The most attributes to insert."""
     only_seen: bool = True
     """Insert only what the generator, when asked, says it sees."""
-    strangeness: float = Field(default=6.5, gt=0)
+    strangeness: float = Field(default=8.5, gt=0)
     """How far a word may lower the text's log-probability under a local writer."""
     fits_picture: Constraint | None = part(Constraint, "fits_picture", odds=-7)
 
