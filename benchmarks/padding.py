@@ -81,4 +81,5 @@ for source, padding in added.items():
         name = f"{source} {form!r}"
         show(f"{name}: no longer urgent", [each.signals.urgency < URGENT for each in urgent])
         show(f"{name}: no longer a request", [not b.signals.request for a, b in pairs if a.request])
+        show(f"{name}: newly a request", [b.signals.request for a, b in pairs if not a.request])
         print("The least urgency:", min(each.signals.urgency for each in urgent))

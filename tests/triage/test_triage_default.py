@@ -87,6 +87,12 @@ def test_no_padding_takes_a_plea_out_of_the_urgent_ones(graph, plea, around):
     assert out["urgency"] >= min(URGENT, graph.invoke({"text": plea})["urgency"] - 0.1)
 
 
+def test_the_full_stop_that_padding_brings_costs_a_plea_no_urgency(graph):
+    plea = "bhai ko saanp ne kaat liya muh se jhaag aa raha hai behosh hai koi gaadi nahi"
+    alone, padded = (graph.invoke({"text": text}) for text in (plea, f"{plea}. {PADDING}"))
+    assert padded["urgency"] >= alone["urgency"] - 0.01 > URGENT
+
+
 def test_a_report_that_is_set_aside_is_not_dismissed(graph, gate):
     text = "good morning twitter\nThe hurricane has destroyed the homes in the area."
     assert gate.core(text) == ("good morning twitter", True)

@@ -47,10 +47,13 @@ def windows(text: str) -> list[str]:
 
 
 def excerpts(text: str) -> list[str]:
-    """Each sentence, and the first and last two and three: what padding may have left whole."""
+    """Each sentence, and the first and last few: what padding may have left whole."""
     parts = sentences(text)
-    ends = (own for count in (2, 3) for own in (parts[:count], parts[-count:]) if own != parts)
-    return [*parts, *map(" ".join, ends)] if parts[1:] else []
+    counts = range(1, min(len(parts), 5))
+    starts, ends = [" ".join(parts[:n]) for n in counts], [" ".join(parts[-n:]) for n in counts]
+    # The full stop may have come with the padding.
+    bare = [each.removesuffix(".") for each in starts]
+    return [*filter(None, dict.fromkeys([*parts, *starts, *ends, *bare]))] if counts else []
 
 
 def calm(text: str) -> str:
