@@ -26,6 +26,12 @@ SET_ASIDE, STRIPPED = 0.08, 0.2
 """The share of real posts' sentences, and of their adjectives, that may be taken for padding."""
 
 
+def written_padding() -> tuple[list[str], list[str]]:
+    """The generator's sentences, and the words that it inserted."""
+    lines = PADDING.read_text(encoding="utf-8").splitlines()
+    return [each for each in lines if " " in each], [each for each in lines if " " not in each]
+
+
 def made_up_asides(count: int, seed: int) -> list[str]:
     """Descriptions and musings, as other generators write them."""
     grammar = bundled("asides")
@@ -39,10 +45,9 @@ def made_up_asides(count: int, seed: int) -> list[str]:
 
 
 def fit_gate(texts: Sequence[str], text: TextModel, seed: int) -> Gate:
-    written = PADDING.read_text(encoding="utf-8").splitlines()
+    written, inserted = written_padding()
     real = [piece for each in texts for piece in sentences(repaired(each))]
-    padding = [line for line in written if " " in line]
-    padding = [*padding * (ASIDES // len(padding)), *made_up_asides(ASIDES, seed)]
+    padding = [*written * (ASIDES // len(written)), *made_up_asides(ASIDES, seed)]
     counter = CountVectorizer(analyzer=traits, min_df=5)
     rows = counter.fit_transform([*real, *padding])
     # Strong regularisation makes it learn the tone of an aside, and not these very sentences.
@@ -50,7 +55,7 @@ def fit_gate(texts: Sequence[str], text: TextModel, seed: int) -> Gate:
     weights = model.fit(rows, [False] * len(real) + [True] * len(padding)).coef_[0].round(4)
     named = zip(counter.get_feature_names_out().tolist(), weights.tolist(), strict=True)
     cutoff = float(np.quantile(rows[: len(real)] @ weights, 1 - SET_ASIDE))
-    looks = _looks(real, [line.lower() for line in written if " " not in line])
+    looks = _looks(real, [word.lower() for word in inserted])
     return Gate(dict(named), cutoff, sorted({*looks} - _telling(text)))
 
 
@@ -68,7 +73,8 @@ def _looks(real: Sequence[str], inserted: list[str]) -> list[str]:
     times = np.array([used[word] for word in known])
     vectors = SentenceEmbedder().embed_texts(known)
     rows = np.vstack([vectors, vectors[[*map(known.index, inserted)]]])
-    weights = [*np.sqrt(times + 0.1), *[np.sqrt(times + 0.1).sum() / len(inserted)] * len(inserted)]
+    usual = np.sqrt(times + 0.1)
+    weights = [*usual, *[usual.sum() / len(inserted)] * len(inserted)]
     model = LogisticRegression(C=0.03).fit(rows, [0] * len(known) + [1] * len(inserted), weights)
     order = np.argsort(-model.decision_function(vectors), kind="stable")
     return sorted(known[at] for at in order[times[order].cumsum() <= STRIPPED * times.sum()])

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from deixis.evals.reading.varying import mistyped
-from deixis.evals.triage.gate import PADDING, made_up_asides
+from deixis.evals.triage.gate import made_up_asides, written_padding
 from deixis.evals.triage.messages import UNKNOWN, Message, categories, targets
 from deixis.evals.tuning import LEARNING_RATE, batched, descend
 from deixis.models.embedders import SentenceEmbedder
@@ -38,7 +38,7 @@ OPEN, CLOSE = "\ue000", "\ue001"
 def padded(messages: Sequence[Message], seed: int) -> list[Message]:
     """Copies with idle sentences around them, which leave a plea as urgent as it was."""
     draw, short = random.Random(seed), [each for each in messages if len(each.text) < WINDOW / 2]
-    written = [line for line in PADDING.read_text(encoding="utf-8").splitlines() if " " in line]
+    written, _ = written_padding()
     chatter = [each.text for each in short if each.kind in ("noise", "news")]
     pools = [written, written, made_up_asides(1000, seed), chatter or written]
     pleas = [each for each in short if each.traits.get("request")]

@@ -35,6 +35,7 @@ COLUMNS = {"name": ["place"], "lat": ["latitude", "y"], "lon": ["longitude", "ln
 
 def kilometres(these: ArrayLike, those: ArrayLike) -> Floats:
     """From each point to each of some others, as latitude and longitude."""
+    # scikit-learn's haversine spends longer checking such small arrays than computing.
     (lat, lon), (lats, lons) = np.radians(these).T[..., None], np.radians(those).T
     cosine = np.sin(lat) * np.sin(lats) + np.cos(lat) * np.cos(lats) * np.cos(lon - lons)
     return np.asarray(6371 * np.arccos(cosine.clip(-1, 1)))
